@@ -3,7 +3,7 @@
 set -euo pipefail
 scripts=$(dirname "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")")
 target=${scripts%/*}/probe-examples/target
-java=$scripts/run
+java=$scripts/lib/run-benchmark
 baseline=-Dbaseline=$target/libbaseline.so
 tcp=(--mca pml ob1 --mca btl "self,tcp" --mca btl_tcp_if_include lo)
 
@@ -11,9 +11,9 @@ launch_pair() { "$scripts/lib/mpirun" 900 2 "$@"; }
 add_label() { sed "s/^/$1: /"; }
 run_on_java_17() { COMMPROBE_JAVA_HOME=$("$scripts/lib/locate" jdk 17 21) "$@"; }
 
-compile_c() { # compile_c NAME OUTPUT [OPTION...]: src/main/c/NAME.c becomes $target/OUTPUT
+compile_c() { # compile_c NAME OUTPUT [OPTION...]: src/test/c/NAME.c becomes $target/OUTPUT
   "$(command -v mpicc.openmpi || command -v mpicc)" -O2 -Wall -Wextra -Werror "${@:3}" \
-    -o "$target/$2" "$target/../src/main/c/$1.c"
+    -o "$target/$2" "$target/../src/test/c/$1.c"
 }
 
 build_baseline() { # the library that $baseline names

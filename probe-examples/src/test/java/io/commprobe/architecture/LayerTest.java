@@ -112,7 +112,7 @@ class LayerTest {
           case "report" -> "util stats json render";
           case "testing" -> "util stats transport";
           case "mpi", "mpi.internal" -> "util transport " + MPI_INTERNAL;
-          case "cli", "cli.input", "bench" -> "util stats render " + MPI_INTERNAL;
+          case "cli", "cli.input" -> "util stats render " + MPI_INTERNAL;
           default -> "util stats";
         };
     return List.of(allowed.split(" ")).contains(to) || isEntryPointCall(dependency);
