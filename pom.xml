@@ -5,7 +5,7 @@
 
   <groupId>io.commprobe</groupId>
   <artifactId>commprobe-parent</artifactId>
-  <version>0.2.0</version>
+  <version>0.3.0</version>
   <packaging>pom</packaging>
   <name>commprobe</name>
   <description>Measures latency and bandwidth between the ranks of a running MPI job.</description>

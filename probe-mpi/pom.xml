@@ -6,7 +6,7 @@
   <parent>
     <groupId>io.commprobe</groupId>
     <artifactId>commprobe-parent</artifactId>
-    <version>0.2.0</version>
+    <version>0.3.0</version>
   </parent>
   <artifactId>probe-mpi</artifactId>
   <name>probe-mpi</name>

@@ -66,9 +66,7 @@ public interface Probe extends AutoCloseable {
    * Measures the blocking form of a collective. All ranks call and get the same result. The
    * communicator must be a {@link io.commprobe.group.GroupCommunicator}.
    */
-  default GroupResult measureCollective(Collective collective, GroupOptions options) {
-    throw createUnsupportedError("measureCollective");
-  }
+  GroupResult measureCollective(Collective collective, GroupOptions options);
 
   /** Measures a halo exchange from 8 B to 4 MiB on direct buffers. All ranks call. */
   default GroupResult measureExchange(List<Integer> neighbours) {
@@ -82,9 +80,7 @@ public interface Probe extends AutoCloseable {
    * @param neighbours the ranks that this rank exchanges one message with, which may be none; each
    *     must list this rank as many times as it is listed here
    */
-  default GroupResult measureExchange(List<Integer> neighbours, GroupOptions options) {
-    throw createUnsupportedError("measureExchange");
-  }
+  GroupResult measureExchange(List<Integer> neighbours, GroupOptions options);
 
   /**
    * Times alternatives of the application's own code, interleaved. All ranks call with the same
@@ -95,15 +91,7 @@ public interface Probe extends AutoCloseable {
   }
 
   /** Times the application's own code, with a listener that rank 0 calls between timings. */
-  default OperationsResult measureOperations(
-      List<Operation> operations, Consumer<Progress> listener) {
-    throw createUnsupportedError("measureOperations");
-  }
-
-  private ProbeException createUnsupportedError(String method) {
-    return new ProbeException(
-        ProbeException.Kind.BAD_INPUT, getClass().getName() + " does not implement " + method);
-  }
+  OperationsResult measureOperations(List<Operation> operations, Consumer<Progress> listener);
 
   /** Returns a monitor of all links that only logs. All ranks call. */
   default LinkMonitor monitor() {

@@ -40,7 +40,10 @@ public final class DefaultProbe implements Probe {
 
   /** Creates a probe that owns the communicator. */
   public DefaultProbe(Communicator communicator, ProbeOptions options) {
-    self = new Endpoint(communicator, options);
+    self =
+        new Endpoint(
+            Checks.requireNonNull("communicator", communicator),
+            Checks.requireNonNull("options", options));
     control = new ControlPlane(self);
     guard = new CallGuard(self, control);
     pairs = new PairRunner(self, control);
@@ -86,7 +89,7 @@ public final class DefaultProbe implements Probe {
 
   @Override
   public LinkReport links(LinkOptions options) {
-    Schedule schedule = resolveSchedule(options.schedule());
+    Schedule schedule = resolveSchedule(requireArgument("options", options).schedule());
     if (options.keepMatrix() && self.size > LinkMatrix.MAX_RANKS) {
       throw Checks.createBadInput(
           "the ranks in a matrix", "at most " + LinkMatrix.MAX_RANKS, self.size);
@@ -96,9 +99,18 @@ public final class DefaultProbe implements Probe {
 
   @Override
   public LinkMonitor monitor(MonitorOptions options) {
-    Schedule schedule = resolveSchedule(options.schedule());
+    Schedule schedule = resolveSchedule(requireArgument("options", options).schedule());
     return guard.runCall(
         () -> DefaultLinkMonitor.start(self, control, guard, pairs, schedule, options));
+  }
+
+  /** Returns the argument of a collective call, or fails the call on all ranks if it is null. */
+  private <T> T requireArgument(String name, T value) {
+    try {
+      return Checks.requireNonNull(name, value);
+    } catch (ProbeException badInput) {
+      throw guard.rejectCall(badInput);
+    }
   }
 
   private Schedule resolveSchedule(Optional<Schedule> given) {

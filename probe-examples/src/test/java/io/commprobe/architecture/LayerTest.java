@@ -47,8 +47,10 @@ class LayerTest {
           Map.entry("group", "sampling fit"),
           Map.entry("linktest", "pair diagnosis"),
           Map.entry("monitor", "linktest"),
+          Map.entry("load", "group diagnosis"),
+          Map.entry("placement", "linktest"),
           Map.entry("render", "diagnosis"),
-          Map.entry("root", "monitor group"));
+          Map.entry("root", "monitor load placement"));
 
   /** The public types whose factory methods call into an internal package. */
   private static final Map<String, String> ENTRY_POINTS =

@@ -12,6 +12,7 @@ final class DistributionPlot {
   private DistributionPlot() {}
 
   static void draw(Measurement measurement, Markup svg) {
+    svg.addElement("h2", "Distribution");
     RoundTrips trips = measurement.roundTrips();
     // The bin width is a whole number of nanoseconds, to avoid aliasing with the timestamps.
     long minNanos = Math.round(1e3 * trips.percentileMicros(0));

@@ -2,7 +2,6 @@ package io.commprobe.internal.render;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.commprobe.Measurement;
 import io.commprobe.SweepResult;
 import io.commprobe.group.GroupResult;
 import io.commprobe.group.OperationsResult;
@@ -98,11 +97,8 @@ public final class HtmlReportWriter implements ReportWriter {
   }
 
   @Override
-  public void drawDistribution(Measurement measurement) {
-    if (measurement.roundTrips().count() > 0) {
-      writeHeading("Distribution");
-      DistributionPlot.draw(measurement, body);
-    }
+  public void drawPlot(Consumer<Markup> plot) {
+    plot.accept(body);
   }
 
   @Override

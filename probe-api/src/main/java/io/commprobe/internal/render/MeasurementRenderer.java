@@ -40,7 +40,9 @@ final class MeasurementRenderer {
       writer.writeHeading(formatDirection(measurement, 1));
       writer.writeProperties(describeTiming(measurement, measurement.reverse().get()));
     }
-    writer.drawDistribution(measurement);
+    if (measurement.roundTrips().count() > 0) {
+      writer.drawPlot(svg -> DistributionPlot.draw(measurement, svg));
+    }
   }
 
   private static String formatDirection(Measurement measurement, int senderIndex) {

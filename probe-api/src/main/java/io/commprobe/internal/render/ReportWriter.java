@@ -1,6 +1,5 @@
 package io.commprobe.internal.render;
 
-import io.commprobe.Measurement;
 import io.commprobe.SweepResult;
 import io.commprobe.group.GroupResult;
 import io.commprobe.group.OperationsResult;
@@ -8,6 +7,7 @@ import io.commprobe.links.LinkReport;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 
 /**
  * An output format for reports: plain text or HTML. All arguments are plain text, which the writer
@@ -32,8 +32,8 @@ public interface ReportWriter {
   /** Writes a table; each row has one cell for each column of {@code header}. */
   void writeTable(List<String> header, List<List<String>> rows);
 
-  /** Draws a histogram of a measurement's single round trips. */
-  default void drawDistribution(Measurement measurement) {}
+  /** Draws a plot, or any other markup that plain text leaves out. */
+  default void drawPlot(Consumer<Markup> plot) {}
 
   /** Draws time and bandwidth against size. */
   default void drawSweepPlots(SweepResult sweep) {}
