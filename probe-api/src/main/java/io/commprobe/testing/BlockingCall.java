@@ -133,7 +133,7 @@ final class BlockingCall {
       awaitedPeer = peer;
       return Status.BLOCKED;
     }
-    rank.advanceClock(Math.min(timeNanos, deadlineNanos));
+    rank.pollUntil(Math.min(timeNanos, deadlineNanos));
     if (timeNanos > deadlineNanos) {
       return Status.TIMED_OUT;
     }

@@ -17,6 +17,11 @@ final class FairShareModel {
     private int unallocatedFlowCount;
     private long visitNumber;
 
+    /** Returns whether the flows use the whole capacity, apart from rounding errors. */
+    boolean isSaturated() {
+      return !flows.isEmpty() && unallocatedCapacity < 1e-9 * capacity;
+    }
+
     private double getFairShare() {
       return unallocatedCapacity / unallocatedFlowCount;
     }

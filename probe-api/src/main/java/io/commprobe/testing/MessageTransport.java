@@ -5,6 +5,7 @@ import io.commprobe.internal.util.Checks;
 import io.commprobe.testing.FairShareModel.Hop;
 import io.commprobe.testing.Faults.Fate;
 import io.commprobe.testing.PendingMessage.Cost;
+import io.commprobe.testing.RouteTable.Route;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -17,6 +18,7 @@ final class MessageTransport {
   private static final int MIN_SHARING_BYTES = 4096;
 
   private final NetworkSettings settings;
+  private final EventQueue events;
   private final RouteTable routes;
   private final FairShareModel flows;
   private final SplittableRandom random;
@@ -25,6 +27,7 @@ final class MessageTransport {
 
   MessageTransport(NetworkSettings settings, EventQueue events) {
     this.settings = settings;
+    this.events = events;
     routes = new RouteTable(settings);
     flows = new FairShareModel(events);
     random = new SplittableRandom(settings.seed());
@@ -39,7 +42,12 @@ final class MessageTransport {
     List<PendingMessage> messages = new ArrayList<>(sends.size());
     for (Transfer send : sends) {
       Fate fate = chooseFate(sender, send.peer(), send.bytes());
-      Cost cost = computeCost(sender.rank(), send.peer().rank(), send.bytes(), fate);
+      Route route = routes.findRoute(sender.rank(), send.peer().rank(), send.bytes());
+      if (route == null) {
+        fate = Fate.LOST;
+        route = Route.EMPTY;
+      }
+      Cost cost = computeCost(sender.rank(), send.peer().rank(), send.bytes(), route, fate);
       messages.add(new PendingMessage(sender, send, fate, cost));
     }
     for (PendingMessage message : messages) {
@@ -69,7 +77,7 @@ final class MessageTransport {
     return fate;
   }
 
-  private Cost computeCost(int from, int to, int bytes, Fate fate) {
+  private Cost computeCost(int from, int to, int bytes, Route route, Fate fate) {
     SimulatedLink link = settings.links().between(from, to);
     if (link == null) {
       throw Checks.createBadInput("the link from rank " + from + " to rank " + to, "set", "null");
@@ -84,17 +92,16 @@ final class MessageTransport {
       String setting = "the chance of a stall from rank " + from + " to rank " + to;
       throw Checks.createBadInput(setting, "between 0 and 1", stallChance);
     }
-    List<Hop> route = routes.findRoute(from, to);
     double maxRate = 1e-3 / protocol.microsPerByte();
-    for (Hop hop : route) {
+    for (Hop hop : route.hops()) {
       maxRate = Math.min(maxRate, hop.capacity());
     }
     return new Cost(
         drawOutcome(stallChance) ? settings.stallNanos() : 0,
         scale * bytes,
-        maxRate,
-        bytes < MIN_SHARING_BYTES ? List.of() : route,
-        scale * 1e3 * protocol.latencyMicros()
+        maxRate * route.bandwidthFactor(),
+        route.hops(),
+        scale * (1e3 * protocol.latencyMicros() + route.extraNanos())
             + (fate == Fate.DELAYED ? settings.delayNanos() : 0));
   }
 
@@ -108,26 +115,40 @@ final class MessageTransport {
       PendingMessage message = messages.get(index);
       Cost cost = message.cost;
       timeNanos += cost.stallNanos();
-      if (!cost.sharedRoute().isEmpty()) {
+      if (!cost.hops().isEmpty() && message.send.bytes() >= MIN_SHARING_BYTES) {
         int nextIndex = index + 1;
         flows.scheduleFlow(
             timeNanos,
             cost.bytes(),
             cost.maxRate(),
-            cost.sharedRoute(),
+            cost.hops(),
             sentNanos -> {
-              markSent(message, sentNanos);
+              markSent(message, sentNanos, 0);
               transmitMessages(messages, nextIndex, sentNanos);
             });
         return;
       }
       timeNanos += cost.bytes() / cost.maxRate();
-      markSent(message, timeNanos);
+      if (settings.queueBytes() == 0 || cost.hops().isEmpty()) {
+        markSent(message, timeNanos, 0);
+      } else {
+        double sentNanos = timeNanos;
+        Runnable enqueue = () -> markSent(message, sentNanos, computeQueueNanos(cost.hops()));
+        events.scheduleEvent(new EventQueue.Event(enqueue), sentNanos);
+      }
     }
   }
 
-  private static void markSent(PendingMessage message, double sentNanos) {
-    message.markSent(sentNanos);
+  private double computeQueueNanos(List<Hop> hops) {
+    double nanos = 0;
+    for (Hop hop : hops) {
+      nanos += hop.port().isSaturated() ? settings.queueBytes() / hop.capacity() : 0;
+    }
+    return nanos;
+  }
+
+  private static void markSent(PendingMessage message, double sentNanos, double queueNanos) {
+    message.markSent(sentNanos, queueNanos);
     message.sender.notifyProgress(message.send.peer());
     message.send.peer().notifyProgress(message.sender);
   }

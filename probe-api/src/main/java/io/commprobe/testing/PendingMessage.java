@@ -16,15 +16,11 @@ final class PendingMessage {
    * @param stallNanos the wait before the first byte is sent
    * @param bytes the volume to send
    * @param maxRate the bytes per nanosecond without contention
-   * @param sharedRoute the ports that the message competes for
+   * @param hops the ports that the message crosses
    * @param latencyNanos the time from the last byte's send to the arrival
    */
   record Cost(
-      double stallNanos,
-      double bytes,
-      double maxRate,
-      List<Hop> sharedRoute,
-      double latencyNanos) {}
+      double stallNanos, double bytes, double maxRate, List<Hop> hops, double latencyNanos) {}
 
   final SimulatedRank sender;
   final Transfer send;
@@ -32,6 +28,7 @@ final class PendingMessage {
   final Cost cost;
 
   private double sentNanos = UNKNOWN;
+  private double arrivalNanos = UNKNOWN;
   private double matchNanos = UNKNOWN;
 
   PendingMessage(SimulatedRank sender, Transfer send, Fate fate, Cost cost) {
@@ -42,8 +39,9 @@ final class PendingMessage {
     this.cost = cost;
   }
 
-  void markSent(double timeNanos) {
+  void markSent(double timeNanos, double queueNanos) {
     sentNanos = timeNanos;
+    arrivalNanos = timeNanos + queueNanos + cost.latencyNanos;
   }
 
   /** Records when the receive that takes this message was posted. */
@@ -52,7 +50,7 @@ final class PendingMessage {
   }
 
   double getArrivalNanos() {
-    return sentNanos + cost.latencyNanos;
+    return arrivalNanos;
   }
 
   /** Returns when the send completes: once the message is sent and, unless it is lost, matched. */

@@ -9,6 +9,7 @@ import java.util.Collections;
 import java.util.Deque;
 import java.util.List;
 import java.util.PriorityQueue;
+import java.util.SplittableRandom;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -21,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  * so nothing can happen before an event that has run.
  */
 final class RankScheduler {
+  final NetworkSettings settings;
   final Communicator.Description description;
   final EventQueue events = new EventQueue();
   final MessageTransport transport;
@@ -39,11 +41,13 @@ final class RankScheduler {
   private @Nullable Throwable firstFailure;
 
   RankScheduler(NetworkSettings settings) {
+    this.settings = settings;
     description =
         new Communicator.Description("simulated network", "simulated", settings.hosts(), false);
     transport = new MessageTransport(settings, events);
+    SplittableRandom random = new SplittableRandom(settings.seed());
     for (int rank = 0; rank < settings.hosts().size(); rank++) {
-      ranks.add(new SimulatedRank(this, rank));
+      ranks.add(new SimulatedRank(this, rank, new SimulatedCpu(settings, rank, random.split())));
     }
   }
 

@@ -5,7 +5,10 @@ import io.commprobe.ProbeException;
 import io.commprobe.internal.util.Checks;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
+import java.util.function.IntFunction;
+import java.util.function.IntToDoubleFunction;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.IntStream;
 
@@ -39,6 +42,13 @@ public final class SimulatedNetwork {
     double getChance(int from, int to);
   }
 
+  /** Gives the capacity of a rail. It is asked for each message, so it may change in a run. */
+  @FunctionalInterface
+  public interface Rails {
+    /** Returns the capacity of one of a host's adapters, counted from 0, or 0 if it is dead. */
+    double getBytesPerSecond(String host, int rail);
+  }
+
   private final NetworkSettings settings;
 
   private SimulatedNetwork(NetworkSettings settings) {
@@ -64,7 +74,7 @@ public final class SimulatedNetwork {
    */
   public static void compute(Communicator rank, Duration time) {
     SimulatedRank simulated = requireSimulated(rank);
-    simulated.scheduler.sleepUntil(simulated, simulated.getClockNanos() + toNanos("time", time));
+    simulated.compute(toNanos("time", time));
   }
 
   /**
@@ -98,9 +108,19 @@ public final class SimulatedNetwork {
 
     private List<String> hosts;
     private Links links = (from, to) -> DEFAULT_LINK;
-    private ToDoubleFunction<String> adapterCapacityOfHost = host -> Double.POSITIVE_INFINITY;
-    private Function<String, String> rackOfHost = host -> "";
-    private ToDoubleFunction<String> uplinkCapacityOfRack = rack -> Double.POSITIVE_INFINITY;
+    private int railCount = 1;
+    private Rails rails = (host, rail) -> Double.POSITIVE_INFINITY;
+    private Function<String, List<String>> switchPathOfHost = host -> List.of();
+    private ToDoubleFunction<String> uplinkCapacityOfSwitch = name -> Double.POSITIVE_INFINITY;
+    private double uplinkLatencyNanos;
+    private IntToDoubleFunction bandwidthFactorOfPosition = position -> 1;
+    private IntToDoubleFunction extraMicrosOfPosition = position -> 0;
+    private long rendezvousBytes;
+    private double rendezvousNanos;
+    private long queueBytes;
+    private IntToDoubleFunction cpuWaitShareOfRank = rank -> 0;
+    private double cpuWaitNanos;
+    private IntFunction<Map<String, String>> environmentOfRank = rank -> Map.of();
     private Stalls stalls = (from, to) -> 0;
     private double stallNanos;
     private double noise;
@@ -144,20 +164,95 @@ public final class SimulatedNetwork {
      * a run. By default capacities are infinite.
      */
     public Builder adapters(ToDoubleFunction<String> bytesPerSecondOfHost) {
-      adapterCapacityOfHost = Checks.requireNonNull("bytesPerSecondOfHost", bytesPerSecondOfHost);
+      Checks.requireNonNull("bytesPerSecondOfHost", bytesPerSecondOfHost);
+      return rails(
+          1,
+          (host, rail) ->
+              RouteTable.requireCapacity(host, bytesPerSecondOfHost.applyAsDouble(host)));
+    }
+
+    /**
+     * Gives each host several adapters, and divides its ranks among them in blocks of consecutive
+     * positions. The ranks of a dead rail use the next one that works. If a host has none, its
+     * messages to and from other hosts are lost.
+     */
+    public Builder rails(int count, Rails capacities) {
+      railCount = (int) Checks.requireBetween("the number of rails", 1, MAX_RANKS, count);
+      rails = Checks.requireNonNull("capacities", capacities);
       return this;
     }
 
     /**
-     * Groups hosts into racks. A transfer between two racks crosses the full-duplex uplinks of both
-     * and shares them fairly with other transfers. An uplink's capacity is asked for each message,
-     * and adds no latency: {@link #links} sets that.
+     * Makes a rank's messages to and from other hosts depend on its position, which is its index
+     * among the ranks of its host. A message gets the lower bandwidth factor of its two ends, and
+     * the extra latency of both.
      */
+    public Builder positions(IntToDoubleFunction bandwidthFactor, IntToDoubleFunction extraMicros) {
+      bandwidthFactorOfPosition = Checks.requireNonNull("bandwidthFactor", bandwidthFactor);
+      extraMicrosOfPosition = Checks.requireNonNull("extraMicros", extraMicros);
+      return this;
+    }
+
+    /** Groups hosts into racks, which are one level of {@link #switches}. */
     public Builder racks(
         Function<String, String> rackOfHost, ToDoubleFunction<String> uplinkBytesPerSecondOfRack) {
-      this.rackOfHost = Checks.requireNonNull("rackOfHost", rackOfHost);
-      uplinkCapacityOfRack =
-          Checks.requireNonNull("uplinkBytesPerSecondOfRack", uplinkBytesPerSecondOfRack);
+      Checks.requireNonNull("rackOfHost", rackOfHost);
+      return switches(
+          host -> List.of(Checks.requireNonNull("the rack of " + host, rackOfHost.apply(host))),
+          uplinkBytesPerSecondOfRack);
+    }
+
+    /**
+     * Connects hosts by a tree of switches. A host's path names its switches from the top level
+     * down. A transfer crosses, and shares fairly, the full-duplex uplink of every switch that is
+     * in the path of only one of its hosts. An uplink's capacity is asked for each message.
+     */
+    public Builder switches(
+        Function<String, List<String>> pathOfHost,
+        ToDoubleFunction<String> uplinkBytesPerSecondOfSwitch) {
+      switchPathOfHost = Checks.requireNonNull("pathOfHost", pathOfHost);
+      uplinkCapacityOfSwitch =
+          Checks.requireNonNull("uplinkBytesPerSecondOfSwitch", uplinkBytesPerSecondOfSwitch);
+      return this;
+    }
+
+    /** Sets the latency that each uplink adds to a message that crosses it; 0 by default. */
+    public Builder uplinkLatency(Duration value) {
+      uplinkLatencyNanos = toNanos("uplinkLatency", value);
+      return this;
+    }
+
+    /** Adds {@code cost} to the latency of messages of {@code bytes} and more between hosts. */
+    public Builder rendezvous(long bytes, Duration cost) {
+      rendezvousBytes = Checks.requireMessageSize(bytes);
+      rendezvousNanos = toNanos("cost", cost);
+      return this;
+    }
+
+    /**
+     * Gives each direction of each adapter and uplink a queue, which is full while transfers use
+     * all of its capacity and empty otherwise. A message below 4096 bytes is delayed by {@code
+     * bytes / capacity} for each queue on its route that is full when it is sent.
+     */
+    public Builder queues(long bytes) {
+      queueBytes = Checks.requireBetween("the bytes of a queue", 0, Long.MAX_VALUE, bytes);
+      return this;
+    }
+
+    /**
+     * Makes each rank wait for a CPU for a share of its time, at random moments and for {@code
+     * duration} each time. The rank's count of CPU waits shows them, as the kernel's would. The
+     * share is asked for each message and computation, so it may change in a run.
+     */
+    public Builder cpuWaits(IntToDoubleFunction shareOfRank, Duration duration) {
+      cpuWaitNanos = Checks.requirePositive("duration", toNanos("duration", duration));
+      cpuWaitShareOfRank = Checks.requireNonNull("shareOfRank", shareOfRank);
+      return this;
+    }
+
+    /** Sets the environment variables that the probe sees on each rank; none by default. */
+    public Builder environment(IntFunction<Map<String, String>> variablesOfRank) {
+      environmentOfRank = Checks.requireNonNull("variablesOfRank", variablesOfRank);
       return this;
     }
 
@@ -193,7 +288,7 @@ public final class SimulatedNetwork {
       return this;
     }
 
-    /** Seeds noise, spikes, stalls and corruption. */
+    /** Seeds noise, spikes, stalls, CPU waits and corruption. */
     public Builder seed(long value) {
       seed = value;
       return this;
@@ -205,14 +300,24 @@ public final class SimulatedNetwork {
           new NetworkSettings(
               hosts,
               links,
-              adapterCapacityOfHost,
-              rackOfHost,
-              uplinkCapacityOfRack,
+              railCount,
+              rails,
+              switchPathOfHost,
+              uplinkCapacityOfSwitch,
+              uplinkLatencyNanos,
+              bandwidthFactorOfPosition,
+              extraMicrosOfPosition,
+              rendezvousBytes,
+              rendezvousNanos,
+              queueBytes,
               noise,
               spikeChance,
               spikeFactor,
               stalls,
               stallNanos,
+              cpuWaitShareOfRank,
+              cpuWaitNanos,
+              environmentOfRank,
               faults,
               delayNanos,
               seed));

@@ -3,7 +3,9 @@ package io.commprobe.testing;
 import io.commprobe.group.CollectiveContext;
 import io.commprobe.group.GroupCommunicator;
 import io.commprobe.internal.transport.BatchingCommunicator;
+import io.commprobe.internal.transport.Machine;
 import io.commprobe.internal.util.Checks;
+import io.commprobe.internal.util.CpuWait;
 import io.commprobe.testing.BlockingCall.Stage;
 import io.commprobe.testing.BlockingCall.Status;
 import java.nio.ByteBuffer;
@@ -14,13 +16,14 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** One rank of a {@link RankScheduler}: its clock, its mailboxes and the call that it blocks in. */
-final class SimulatedRank implements BatchingCommunicator, GroupCommunicator {
+final class SimulatedRank implements BatchingCommunicator, GroupCommunicator, Machine {
   private static final ByteBuffer NO_BUFFER = ByteBuffer.allocate(0);
 
   final RankScheduler scheduler;
   final Mailboxes mailboxes = new Mailboxes();
 
   private final int rank;
+  private final SimulatedCpu cpu;
   private final EventQueue.Event timeoutEvent = new EventQueue.Event(this::advanceCall);
   private double clockNanos;
   private @Nullable BlockingCall call;
@@ -28,9 +31,10 @@ final class SimulatedRank implements BatchingCommunicator, GroupCommunicator {
   private Status status = Status.SUCCEEDED;
   private @Nullable Throwable callFailure;
 
-  SimulatedRank(RankScheduler scheduler, int rank) {
+  SimulatedRank(RankScheduler scheduler, int rank, SimulatedCpu cpu) {
     this.scheduler = scheduler;
     this.rank = rank;
+    this.cpu = cpu;
   }
 
   @Override
@@ -51,6 +55,16 @@ final class SimulatedRank implements BatchingCommunicator, GroupCommunicator {
   @Override
   public long nanoTime() {
     return (long) clockNanos;
+  }
+
+  @Override
+  public CpuWait readCpuWait() {
+    return cpu.getTotalWait();
+  }
+
+  @Override
+  public @Nullable String getEnvironment(String name) {
+    return scheduler.settings.environmentOfRank().apply(rank).get(name);
   }
 
   @Override
@@ -183,6 +197,17 @@ final class SimulatedRank implements BatchingCommunicator, GroupCommunicator {
 
   double getClockNanos() {
     return clockNanos;
+  }
+
+  void compute(double nanos) {
+    scheduler.sleepUntil(this, cpu.addWaits(clockNanos, clockNanos + nanos, true));
+  }
+
+  /** Advances the clock to the first moment from {@code timeNanos} on at which it has a CPU. */
+  void pollUntil(double timeNanos) {
+    if (timeNanos > clockNanos) {
+      clockNanos = cpu.addWaits(clockNanos, timeNanos, false);
+    }
   }
 
   void advanceClock(double timeNanos) {

@@ -23,6 +23,7 @@ public final class Endpoint {
   public final Communicator comm;
   public final ProbeOptions options;
   public final Description description;
+  public final Machine machine;
   public final int rank;
   public final int size;
 
@@ -50,10 +51,14 @@ public final class Endpoint {
             ? provided
             : new Description("", "mock", Collections.nCopies(size, ""), false);
     Checks.requireBetween("the number of hosts", size, size, description.hosts().size());
+    machine =
+        comm instanceof Machine simulated
+            ? simulated
+            : description.realClock() ? new RealMachine() : new Machine() {};
     timeoutNanos = options.timeout().toNanos();
     scopedTimeoutNanos = timeoutNanos;
     graceNanos = getGraceNanos();
-    buffers = new BufferPool(comm, description.realClock());
+    buffers = new BufferPool(comm, machine instanceof RealMachine);
   }
 
   /** Returns the timeout in force: the configured one, unless {@link #runWithTimeout} is active. */

@@ -1,0 +1,44 @@
+package io.commprobe.internal.transport;
+
+import io.commprobe.internal.util.CpuWait;
+import io.commprobe.internal.util.JvmStatus;
+import io.commprobe.internal.util.ProcFs;
+import org.jspecify.annotations.Nullable;
+
+/** The machine that this JVM runs on. */
+final class RealMachine implements Machine {
+  @Override
+  public CpuWait readCpuWait() {
+    return CpuWait.read();
+  }
+
+  @Override
+  public long readCoreId() {
+    return ProcFs.readCoreId();
+  }
+
+  @Override
+  public long countCollections() {
+    return JvmStatus.countCollections();
+  }
+
+  @Override
+  public boolean isInterpreted() {
+    return JvmStatus.isInterpreted();
+  }
+
+  @Override
+  public boolean needsWarmUp() {
+    return true;
+  }
+
+  @Override
+  public boolean awaitIdleCompilers(long timeoutNanos) {
+    return JvmStatus.awaitIdleCompilers(timeoutNanos);
+  }
+
+  @Override
+  public @Nullable String getEnvironment(String name) {
+    return System.getenv(name);
+  }
+}
