@@ -12,7 +12,7 @@ import java.util.List;
  *     for a result imported from another tool, the name of that tool
  * @param jvm the JVM of the rank that did the timing
  * @param ranks the ranks measured: a pair in the order of its forward direction, or all of them
- * @param hosts the host of each of those ranks
+ * @param hosts the host of each of those ranks, or only the hosts if the ranks are unknown
  * @param time when the measurement ended; the epoch if unknown
  * @param mode the traffic that was timed
  * @param options the options of the probe
@@ -34,7 +34,7 @@ public record Conditions(
     ranks = List.copyOf(ranks);
     hosts = List.copyOf(hosts);
     Checks.requireNonNull("mode", mode);
-    if (hosts.size() != ranks.size()) {
+    if (!ranks.isEmpty() && hosts.size() != ranks.size()) {
       throw Checks.createBadInput(
           "the number of hosts", ranks.size() + ", one for each rank", hosts.size());
     }
@@ -63,6 +63,7 @@ public record Conditions(
         List.of(),
         Instant.EPOCH,
         Mode.PING_PONG,
-        ProbeOptions.defaults());
+        ProbeOptions.defaults(),
+        "");
   }
 }

@@ -53,7 +53,15 @@ class ResultCsvTest {
 
   private static Conditions createConditions(Mode mode) {
     return new Conditions(
-        "", "", "", List.of(0, 1), List.of("a", "b"), Instant.EPOCH, mode, ProbeOptions.defaults());
+        "",
+        "",
+        "",
+        List.of(0, 1),
+        List.of("a", "b"),
+        Instant.EPOCH,
+        mode,
+        ProbeOptions.defaults(),
+        "");
   }
 
   @Test

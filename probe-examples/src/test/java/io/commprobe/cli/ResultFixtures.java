@@ -32,7 +32,8 @@ final class ResultFixtures {
         List.of(hosts),
         Instant.parse("2026-05-06T07:08:09Z"),
         mode,
-        ProbeOptions.defaults());
+        ProbeOptions.defaults(),
+        "");
   }
 
   /** A link of 1000 MB/s with this latency. */

@@ -52,7 +52,10 @@ class ManualTest {
 
   @Test
   void callOfAMissingMethodIsReportedWithItsLine() throws IOException {
-    Path page = Files.writeString(directory.resolve("page.md"), "Text\n\n```java\nprobe.rank();\nprobe.getRank();\n```\n");
+    Path page =
+        Files.writeString(
+            directory.resolve("page.md"),
+            "Text\n\n```java\nprobe.rank();\nprobe.getRank();\n```\n");
     assertThat(SnippetCompiler.findErrors(SnippetCompiler.readSnippets(page), directory))
         .singleElement()
         .asString()

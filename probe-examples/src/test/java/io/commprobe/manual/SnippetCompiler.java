@@ -25,15 +25,26 @@ import javax.tools.ToolProvider;
  */
 final class SnippetCompiler {
   private static final Pattern JAVA_BLOCK = Pattern.compile("(?ms)^ *```java\n(.*?)^ *```");
-  private static final Pattern PUBLIC_CLASS = Pattern.compile("(?m)^public (?:final )?class (\\w+)");
-  private static final Pattern USES_BINDINGS = Pattern.compile("\\b(MPI\\.|Intracomm|OpenMpiProbe)");
-  private static final boolean HAS_BINDINGS = SnippetCompiler.class.getResource("/mpi/MPI.class") != null;
+  private static final Pattern PUBLIC_CLASS =
+      Pattern.compile("(?m)^public (?:final )?class (\\w+)");
+  private static final Pattern USES_BINDINGS =
+      Pattern.compile("\\b(MPI\\.|Intracomm|OpenMpiProbe)");
+  private static final boolean HAS_BINDINGS =
+      SnippetCompiler.class.getResource("/mpi/MPI.class") != null;
 
   private static final String IMPORTS =
       Stream.of(
-              "io.commprobe", "io.commprobe.group", "io.commprobe.links", "io.commprobe.monitor",
-              "io.commprobe.mpi", "io.commprobe.report", "io.commprobe.testing",
-              "java.nio.file", "java.time", "java.util", "java.util.stream")
+              "io.commprobe",
+              "io.commprobe.group",
+              "io.commprobe.links",
+              "io.commprobe.monitor",
+              "io.commprobe.mpi",
+              "io.commprobe.report",
+              "io.commprobe.testing",
+              "java.nio.file",
+              "java.time",
+              "java.util",
+              "java.util.stream")
           .map(name -> "import " + name + ".*;")
           .collect(Collectors.joining(" "));
   private static final String BINDINGS_IMPORTS = "import mpi.MPI; import mpi.Intracomm;";
@@ -75,7 +86,10 @@ final class SnippetCompiler {
     return JAVA_BLOCK
         .matcher(text)
         .results()
-        .map(block -> new Snippet(file, text.substring(0, block.start(1)).lines().count() + 1, block.group(1)))
+        .map(
+            block ->
+                new Snippet(
+                    file, text.substring(0, block.start(1)).lines().count() + 1, block.group(1)))
         .toList();
   }
 
@@ -90,8 +104,16 @@ final class SnippetCompiler {
     JavaCompiler compiler = ToolProvider.getSystemJavaCompiler();
     DiagnosticCollector<JavaFileObject> diagnostics = new DiagnosticCollector<>();
     List<String> options =
-        List.of("--release", "17", "-proc:none", "-d", outputDirectory.toString(), "-cp", System.getProperty("java.class.path"));
-    try (StandardJavaFileManager files = compiler.getStandardFileManager(null, null, StandardCharsets.UTF_8)) {
+        List.of(
+            "--release",
+            "17",
+            "-proc:none",
+            "-d",
+            outputDirectory.toString(),
+            "-cp",
+            System.getProperty("java.class.path"));
+    try (StandardJavaFileManager files =
+        compiler.getStandardFileManager(null, null, StandardCharsets.UTF_8)) {
       compiler.getTask(null, files, diagnostics, options, null, sources).call();
     }
     return diagnostics.getDiagnostics().stream()
@@ -110,13 +132,19 @@ final class SnippetCompiler {
         snippet,
         packageName + "/Fragment",
         (header + IMPORTS + (HAS_BINDINGS ? BINDINGS_IMPORTS : ""))
-            + ("class Fragment { void run(String[] args) throws Exception { " + snippet.code() + "}\n")
+            + ("class Fragment { void run(String[] args) throws Exception { "
+                + snippet.code()
+                + "}\n")
             + (CONTEXT + (HAS_BINDINGS ? "Intracomm comm; }" : "}")));
   }
 
   private static String formatError(Diagnostic<? extends JavaFileObject> error) {
     Snippet snippet = ((Source) error.getSource()).snippet;
     long line = snippet.firstLine() + error.getLineNumber() - 1;
-    return snippet.file().getFileName() + ":" + line + ": " + error.getMessage(Locale.ROOT).replaceAll("\\s+", " ");
+    return snippet.file().getFileName()
+        + ":"
+        + line
+        + ": "
+        + error.getMessage(Locale.ROOT).replaceAll("\\s+", " ");
   }
 }

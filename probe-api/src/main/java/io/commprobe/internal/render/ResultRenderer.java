@@ -69,7 +69,7 @@ public final class ResultRenderer {
   public static Map<String, String> describeConditions(Result result) {
     Conditions conditions = result.conditions();
     Map<String, String> properties = new LinkedHashMap<>();
-    if (!(result instanceof GroupResult || result instanceof OperationsResult)) {
+    if (hasMode(result)) {
       boolean summed = conditions.mode() == Mode.BIDIRECTIONAL;
       properties.put(
           "mode",
@@ -79,13 +79,21 @@ public final class ResultRenderer {
     properties.put("library", conditions.library().strip().replaceAll("\\s+", " "));
     properties.put(isMeasuredByProbe(conditions) ? "path" : "source", conditions.path());
     properties.put("JVM", conditions.jvm());
+    properties.put("hosts", formatHosts(conditions.hosts()));
     if (isMeasuredByProbe(conditions)) {
-      properties.put("hosts", formatHosts(conditions.hosts()));
       properties.put("settings", conditions.options().toString());
     }
     properties.put("commprobe", conditions.commprobeVersion());
     properties.values().removeIf(String::isEmpty);
     return properties;
+  }
+
+  /** Returns whether the result is of messages between pairs, in a mode that is known. */
+  private static boolean hasMode(Result result) {
+    return result instanceof Measurement
+        || result instanceof SweepResult
+        || result instanceof MonitorSnapshot
+        || (result instanceof LinkReport && isMeasuredByProbe(result.conditions()));
   }
 
   /**
