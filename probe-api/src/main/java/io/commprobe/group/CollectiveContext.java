@@ -28,8 +28,8 @@ public interface CollectiveContext {
 
   /**
    * Binds a collective to its arguments, without communicating. Data starts at index 0 of each
-   * buffer, and doubles are in native byte order. A broadcast reads {@code sendBuffer} on rank 0
-   * and writes {@code receiveBuffer} on the other ranks.
+   * buffer, and doubles are in native byte order. The root is rank 0. A broadcast reads {@code
+   * sendBuffer} there and writes {@code receiveBuffer} on the other ranks.
    *
    * @param bytes the message size as {@link Collective} defines it
    */

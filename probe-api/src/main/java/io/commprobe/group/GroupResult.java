@@ -24,6 +24,7 @@ import java.util.TreeMap;
  * @param measurements one for each size, smallest first
  * @param unreachedBytes the requested sizes that did not fit in the time budget
  * @param conditions where and how this was measured; their mode does not apply
+ * @param importedDefinition for a result read from another tool's log, that tool's definition
  */
 public record GroupResult(
     Optional<Collective> collective,
@@ -32,7 +33,8 @@ public record GroupResult(
     long workingSetBytes,
     List<GroupMeasurement> measurements,
     List<Integer> unreachedBytes,
-    Conditions conditions)
+    Conditions conditions,
+    Optional<TimeDefinition> importedDefinition)
     implements Result {
 
   /** Checks the values and sorts the measurements, whose sizes must differ. */
@@ -42,6 +44,7 @@ public record GroupResult(
     Checks.requireNonNull("bufferKind", bufferKind);
     Checks.requireBetween("workingSetBytes", 0, Long.MAX_VALUE, workingSetBytes);
     Checks.requireNonNull("conditions", conditions);
+    Checks.requireNonNull("importedDefinition", importedDefinition);
     TreeMap<Integer, GroupMeasurement> bySize = new TreeMap<>();
     for (GroupMeasurement measurement : measurements) {
       if (bySize.put(measurement.bytes(), measurement) != null) {
@@ -53,6 +56,43 @@ public record GroupResult(
     }
     measurements = List.copyOf(bySize.values());
     unreachedBytes = List.copyOf(unreachedBytes);
+  }
+
+  /** Creates a result that the probe has measured. */
+  public GroupResult(
+      Optional<Collective> collective,
+      int maxNeighbours,
+      BufferKind bufferKind,
+      long workingSetBytes,
+      List<GroupMeasurement> measurements,
+      List<Integer> unreachedBytes,
+      Conditions conditions) {
+    this(
+        collective,
+        maxNeighbours,
+        bufferKind,
+        workingSetBytes,
+        measurements,
+        unreachedBytes,
+        conditions,
+        Optional.empty());
+  }
+
+  /** Returns the result of a collective that another tool has measured. */
+  public static GroupResult ofImported(
+      Collective collective,
+      TimeDefinition definition,
+      List<GroupMeasurement> measurements,
+      Conditions conditions) {
+    return new GroupResult(
+        Optional.of(collective),
+        0,
+        BufferKind.DIRECT,
+        0,
+        measurements,
+        List.of(),
+        conditions,
+        Optional.of(definition));
   }
 
   /** Returns the result of a collective with only these measurements, as a stub. */
@@ -76,6 +116,11 @@ public record GroupResult(
         measurements,
         List.of(),
         Conditions.of(""));
+  }
+
+  /** Returns what the times mean. */
+  public TimeDefinition getTimeDefinition() {
+    return importedDefinition.orElse(TimeDefinition.SLOWEST_RANK);
   }
 
   /** Returns "exchange", or the collective's name in lower case. */

@@ -14,6 +14,8 @@ import java.util.Set;
  * @param caveats the reasons to trust this less
  */
 public record GroupTiming(Timing timing, double p99Micros, int slowestRank, Set<Caveat> caveats) {
+  private static final int MIN_P99_SAMPLES = 100;
+
   /** Checks the values and copies the caveats. */
   public GroupTiming {
     Checks.requireNonNull("timing", timing);
@@ -25,6 +27,11 @@ public record GroupTiming(Timing timing, double p99Micros, int slowestRank, Set<
   /** Returns the statistics of one repetition in which rank 0 was the slowest, as a stub. */
   public static GroupTiming of(double micros) {
     return new GroupTiming(Timing.of(micros), micros, 0, Set.of());
+  }
+
+  /** Returns whether there are enough repetitions for a 99th percentile, which reports require. */
+  public boolean hasP99() {
+    return timing.samples() >= MIN_P99_SAMPLES;
   }
 
   /** Returns the median over repetitions. */

@@ -9,9 +9,10 @@ import java.nio.ByteOrder;
 
 /**
  * Collectives built from a simulated rank's messages, so links, noise and faults apply to them.
- * Allreduce and barrier use recursive doubling, broadcast a binomial tree, and allgather and
- * alltoall a pairwise exchange. A non-blocking collective makes progress only in its wait, like an
- * MPI without a progress thread, so none of it overlaps with computation.
+ * Allreduce and barrier use recursive doubling, broadcast and reduce a binomial tree, gather and
+ * scatter one message after another, and the others a pairwise exchange. A non-blocking collective
+ * makes progress only in its wait, like an MPI without a progress thread, so none of it overlaps
+ * with computation.
  */
 final class SimulatedCollectives implements CollectiveContext {
   private final GroupCommunicator comm;
@@ -43,6 +44,10 @@ final class SimulatedCollectives implements CollectiveContext {
               broadcastMessage((rank == 0 ? sendBuffer : receiveBuffer).slice(0, bytes));
           case ALLGATHER -> exchangeBlocks(sendBuffer, 0, receiveBuffer, bytes);
           case ALLTOALL -> exchangeBlocks(sendBuffer, bytes, receiveBuffer, bytes);
+          case REDUCE -> sumIntoRoot(sendBuffer.slice(0, bytes), receiveBuffer);
+          case REDUCE_SCATTER -> sumBlocks(sendBuffer, receiveBuffer.slice(0, bytes));
+          case GATHER -> transferRootBlocks(receiveBuffer, sendBuffer.slice(0, bytes), true);
+          case SCATTER -> transferRootBlocks(sendBuffer, receiveBuffer.slice(0, bytes), false);
         }
       }
 
@@ -91,6 +96,44 @@ final class SimulatedCollectives implements CollectiveContext {
     }
     if (proxy < size) {
       transfer(sum, 1, summand, 0, proxy);
+    }
+  }
+
+  private void sumIntoRoot(ByteBuffer input, ByteBuffer output) {
+    int bytes = input.limit();
+    ByteBuffer sum = rank == 0 ? output.slice(0, bytes) : ByteBuffer.allocate(bytes);
+    sum.put(0, input, 0, bytes);
+    ByteBuffer summand = ByteBuffer.allocate(bytes);
+    for (int distance = 1; (rank & distance) == 0 && rank + distance < size; distance *= 2) {
+      transfer(sum, 0, summand, 1, rank + distance);
+      addDoubles(summand, sum);
+    }
+    if (rank > 0) {
+      transfer(sum, 1, summand, 0, rank - Integer.lowestOneBit(rank));
+    }
+  }
+
+  private void sumBlocks(ByteBuffer input, ByteBuffer sum) {
+    int bytes = sum.limit();
+    ByteBuffer blocks = ByteBuffer.allocate(size * bytes);
+    exchangeBlocks(input, bytes, blocks, bytes);
+    sum.put(0, blocks, 0, bytes);
+    for (int sender = 1; sender < size; sender++) {
+      addDoubles(blocks.slice(sender * bytes, bytes), sum);
+    }
+  }
+
+  private void transferRootBlocks(ByteBuffer rootBlocks, ByteBuffer block, boolean toRoot) {
+    int bytes = block.limit();
+    int gatherCount = toRoot ? 1 : 0;
+    if (rank > 0) {
+      transfer(block, gatherCount, block, 1 - gatherCount, 0);
+      return;
+    }
+    (toRoot ? rootBlocks : block).put(0, toRoot ? block : rootBlocks, 0, bytes);
+    for (int peer = 1; peer < size; peer++) {
+      ByteBuffer peerBlock = rootBlocks.slice(peer * bytes, bytes);
+      transfer(peerBlock, 1 - gatherCount, peerBlock, gatherCount, peer);
     }
   }
 

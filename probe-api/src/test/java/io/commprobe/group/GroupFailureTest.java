@@ -244,11 +244,12 @@ class GroupFailureTest {
   @EnumSource
   void corruptedDataIsDetected(Collective collective) {
     int bytes = collective == Collective.BARRIER ? 16 : 1000; // a barrier has only the handshake
+    int receiver = collective == Collective.REDUCE || collective == Collective.GATHER ? 0 : 1;
     SimulatedNetwork.Builder network =
         createNetwork(3)
             .faults(
                 message ->
-                    message.bytes() == bytes && message.to() == 1
+                    message.bytes() == bytes && message.to() == receiver
                         ? Faults.Fate.CORRUPTED
                         : Faults.Fate.DELIVERED);
     assertThat(

@@ -61,7 +61,12 @@ class GroupMeasurementTest {
     "BROADCAST, 2, 3",
     "BROADCAST, 4, 6",
     "ALLGATHER, 2, 3",
-    "ALLTOALL, 2, 3"
+    "ALLTOALL, 2, 3",
+    "REDUCE, 2, 3",
+    "REDUCE, 4, 6",
+    "REDUCE_SCATTER, 2, 3",
+    "GATHER, 2, 3",
+    "SCATTER, 2, 3"
   })
   void collectiveTakesTheTimeOfItsMessageSteps(
       Collective collective, int rankCount, double expectedMicros) {

@@ -1,10 +1,13 @@
 package io.commprobe.cli;
 
 import io.commprobe.group.Collective;
+import java.util.Locale;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
+import picocli.CommandLine.TypeConversionException;
 
 /** Measures a collective on all ranks. */
 @Command(
@@ -14,9 +17,22 @@ import picocli.CommandLine.Parameters;
       "The default sizes are 8..4MiB."
     })
 final class CollectiveCommand implements Runnable {
-  @Parameters(
-      paramLabel = "NAME",
-      description = "allreduce, barrier, broadcast, allgather or alltoall.")
+  private static final String NAMES =
+      "allreduce, barrier, broadcast, allgather, alltoall, reduce, reduce-scatter, gather or scatter.";
+
+  /** Parses a name in any letter case, with a hyphen or an underscore. */
+  static final class NameConverter implements ITypeConverter<Collective> {
+    @Override
+    public Collective convert(String text) {
+      try {
+        return Collective.valueOf(text.toUpperCase(Locale.ROOT).replace('-', '_'));
+      } catch (IllegalArgumentException unknown) {
+        throw new TypeConversionException("'" + text + "' is not a collective; expected " + NAMES);
+      }
+    }
+  }
+
+  @Parameters(paramLabel = "NAME", converter = NameConverter.class, description = NAMES)
   Collective collective;
 
   @Option(

@@ -23,11 +23,12 @@ class GroupCommandsIT {
   @Test
   void collectivePrintsOneTableWithTheOverlap() {
     assertThat(
-            runCommand("collective allreduce --sizes 8,4KiB --overlap --reps 8")
+            runCommand("collective reduce-scatter --sizes 8,4KiB --overlap --reps 8")
                 .assertStatus(0)
                 .out())
-        .containsOnlyOnce("Allreduce on 2 ranks")
-        .containsPattern("(?m)^ *4096( +[\\d.]+){4} +8 +[01] +[\\d.]+ +[\\d.]+%$");
+        .containsOnlyOnce("Reduce-scatter on 2 ranks")
+        .doesNotContain("p99")
+        .containsPattern("(?m)^ *4096( +[\\d.]+){3} +8 +[01] +[\\d.]+ +[\\d.]+%$");
   }
 
   @Test

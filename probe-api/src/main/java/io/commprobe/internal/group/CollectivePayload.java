@@ -1,5 +1,12 @@
 package io.commprobe.internal.group;
 
+import static io.commprobe.group.Collective.ALLREDUCE;
+import static io.commprobe.group.Collective.ALLTOALL;
+import static io.commprobe.group.Collective.BROADCAST;
+import static io.commprobe.group.Collective.REDUCE;
+import static io.commprobe.group.Collective.REDUCE_SCATTER;
+import static io.commprobe.group.Collective.SCATTER;
+
 import io.commprobe.group.Collective;
 import io.commprobe.internal.sampling.Payload;
 import java.nio.ByteBuffer;
@@ -21,44 +28,64 @@ final class CollectivePayload {
     this.size = size;
   }
 
+  /** Returns whether a collective adds doubles. */
+  static boolean isReduction(Collective collective) {
+    return collective == ALLREDUCE || collective == REDUCE || collective == REDUCE_SCATTER;
+  }
+
   int getSendBlockCount() {
-    return collective == Collective.ALLTOALL ? size : 1;
+    return switch (collective) {
+      case ALLREDUCE, BARRIER, BROADCAST, ALLGATHER, REDUCE, GATHER -> 1;
+      case ALLTOALL, REDUCE_SCATTER -> size;
+      case SCATTER -> rank == 0 ? size : 0;
+    };
   }
 
   int getReceiveBlockCount() {
-    return collective == Collective.ALLTOALL || collective == Collective.ALLGATHER ? size : 1;
+    return switch (collective) {
+      case ALLREDUCE, BARRIER, BROADCAST, REDUCE_SCATTER, SCATTER -> 1;
+      case ALLGATHER, ALLTOALL -> size;
+      case REDUCE -> rank == 0 ? 1 : 0;
+      case GATHER -> rank == 0 ? size : 0;
+    };
   }
 
   /** Fills a send buffer with content that depends on the seed, the sender and the receiver. */
   void fillInput(ByteBuffer buffer, int bytes, long seed) {
-    if (collective == Collective.ALLREDUCE) {
-      ByteBuffer doubles = buffer.duplicate().order(ByteOrder.nativeOrder());
-      for (int index = 0; index < Math.min(bytes, SUM_PERIOD_BYTES); index += Double.BYTES) {
-        doubles.putDouble(index, (rank + 1.0) * computeFactor(index, seed));
-      }
-      for (int filled = SUM_PERIOD_BYTES; filled < bytes; filled *= 2) {
-        buffer.put(filled, buffer, 0, Math.min(filled, bytes - filled));
-      }
-      return;
-    }
     for (int block = 0; block < getSendBlockCount(); block++) {
-      Payload.fill(buffer.slice(block * bytes, bytes), computeSeed(seed, rank, block));
+      if (isReduction(collective)) {
+        fillSummands(buffer.slice(block * bytes, bytes), seed + block);
+      } else {
+        Payload.fill(buffer.slice(block * bytes, bytes), computeSeed(seed, rank, block));
+      }
+    }
+  }
+
+  private void fillSummands(ByteBuffer buffer, long seed) {
+    int bytes = buffer.limit();
+    ByteBuffer doubles = buffer.duplicate().order(ByteOrder.nativeOrder());
+    for (int index = 0; index < Math.min(bytes, SUM_PERIOD_BYTES); index += Double.BYTES) {
+      doubles.putDouble(index, (rank + 1.0) * computeFactor(index, seed));
+    }
+    for (int filled = SUM_PERIOD_BYTES; filled < bytes; filled *= 2) {
+      buffer.put(filled, buffer, 0, Math.min(filled, bytes - filled));
     }
   }
 
   /** Returns the index of the first wrong byte in a receive buffer, or -1. */
   int findMismatch(ByteBuffer buffer, int bytes, long seed) {
-    if (collective == Collective.ALLREDUCE) {
-      return findWrongSum(buffer, bytes, seed);
-    }
-    if (collective == Collective.BROADCAST && rank == 0) {
+    if (collective == BROADCAST && rank == 0) {
       return -1;
     }
-    int sentBlock = collective == Collective.ALLTOALL ? rank : 0;
+    boolean personalized =
+        collective == ALLTOALL || collective == REDUCE_SCATTER || collective == SCATTER;
+    int sentBlock = personalized ? rank : 0;
     for (int sender = 0; sender < getReceiveBlockCount(); sender++) {
+      ByteBuffer block = buffer.slice(sender * bytes, bytes);
       int index =
-          Payload.findMismatch(
-              buffer.slice(sender * bytes, bytes), computeSeed(seed, sender, sentBlock));
+          isReduction(collective)
+              ? findWrongSum(block, bytes, seed + sentBlock)
+              : Payload.findMismatch(block, computeSeed(seed, sender, sentBlock));
       if (index >= 0) {
         return sender * bytes + index;
       }

@@ -19,7 +19,7 @@ final class GroupLimits {
   private static final int MIN_DEFAULT_BYTES = 8;
   private static final int MAX_DEFAULT_BYTES = 4 << 20;
 
-  /** The default sizes end before one rank receives more than this in a repetition. */
+  /** The default sizes end before one rank sends or receives more than this in a repetition. */
   private static final int MAX_DEFAULT_TOTAL_BYTES = 32 << 20;
 
   /** The limit on the working set where the host's memory is not known or does not apply. */
@@ -62,15 +62,18 @@ final class GroupLimits {
       return List.of(0);
     }
     for (int bytes : options.sizes()) {
-      if (collective == Collective.ALLREDUCE && bytes % Double.BYTES != 0) {
+      if (CollectivePayload.isReduction(collective) && bytes % Double.BYTES != 0) {
         throw Checks.createBadInput(
-            "the size of an allreduce", "a multiple of 8 bytes, since it sums doubles", bytes);
+            "the size of a reduction", "a multiple of 8 bytes, since it sums doubles", bytes);
       }
     }
     return selectSizes(options, blockCount, Formats.formatConstant(collective));
   }
 
-  /** Returns the sizes for an operation in which a rank receives {@code blockCount} messages. */
+  /**
+   * Returns the sizes for an operation in which a rank sends or receives {@code blockCount}
+   * messages.
+   */
   static List<Integer> selectSizes(GroupOptions options, int blockCount, String operationName) {
     List<Integer> sizes = new ArrayList<>(options.sizes());
     if (sizes.isEmpty()) {
@@ -84,7 +87,7 @@ final class GroupLimits {
     long largest = sizes.get(sizes.size() - 1);
     if (largest * blockCount > Checks.MAX_BYTES) {
       throw Checks.createBadInput(
-          "the memory that one rank receives into in the " + operationName,
+          "the memory that one rank sends or receives in the " + operationName,
           "at most " + Checks.MAX_BYTES + " bytes (1 GiB)",
           blockCount + " x " + largest + " bytes");
     }

@@ -35,7 +35,8 @@ final class GroupMeasurer {
 
   GroupResult measureCollective(Collective collective, GroupOptions options) {
     GroupLimits.checkOptions(self, options);
-    int blockCount = new CollectivePayload(collective, self.rank, self.size).getReceiveBlockCount();
+    CollectivePayload root = new CollectivePayload(collective, 0, self.size);
+    int blockCount = Math.max(root.getSendBlockCount(), root.getReceiveBlockCount());
     List<Integer> sizes = GroupLimits.selectCollectiveSizes(collective, options, blockCount);
     CollectiveWorkload workload;
     try {

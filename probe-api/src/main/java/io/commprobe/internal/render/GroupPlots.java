@@ -16,6 +16,7 @@ import java.util.TreeMap;
 
 /** Plots of group times: the median with its interval, and the 99th percentile. */
 final class GroupPlots {
+  private static final String MEDIAN_LABEL = "median, with its interval";
   private static final double POINT_RADIUS = 2.8;
   private static final int MAX_LABEL_CHARACTERS = 16;
 
@@ -42,7 +43,11 @@ final class GroupPlots {
     }
     if (!columns.isEmpty()) {
       double maxBytes = columns.get(columns.size() - 1).x;
-      drawColumns(columns, Axis.forMessageSizes(columns.get(0).x, maxBytes), svg);
+      drawColumns(
+          columns,
+          Axis.forMessageSizes(columns.get(0).x, maxBytes),
+          result.importedDefinition().isPresent() ? "time" : MEDIAN_LABEL,
+          svg);
     }
   }
 
@@ -58,14 +63,16 @@ final class GroupPlots {
         ticks.put(x, name.replaceFirst("(?s)^(.{" + MAX_LABEL_CHARACTERS + "}).+", "$1..."));
       }
     }
-    drawColumns(columns, new Axis("operation", 0, columns.size(), false, ticks), svg);
+    drawColumns(columns, new Axis("operation", 0, columns.size(), false, ticks), MEDIAN_LABEL, svg);
   }
 
-  private static void drawColumns(List<Column> columns, Axis xAxis, Markup svg) {
+  private static void drawColumns(List<Column> columns, Axis xAxis, String label, Markup svg) {
     DoubleSummaryStatistics range = new DoubleSummaryStatistics();
     for (Column column : columns) {
       range.accept(column.time.medianMicros());
-      range.accept(column.time.p99Micros());
+      if (column.time.hasP99()) {
+        range.accept(column.time.p99Micros());
+      }
       column.nonBlocking.ifPresent(timing -> range.accept(timing.medianMicros()));
     }
     Axis yAxis = Axis.createLogarithmic("microseconds", range.getMin(), range.getMax());
@@ -79,15 +86,19 @@ final class GroupPlots {
           chart.toPixelY(timing.lowMicros()),
           x,
           chart.toPixelY(timing.highMicros()));
-      drawPoint(svg, chart, "extra", column, column.time.p99Micros());
+      if (column.time.hasP99()) {
+        drawPoint(svg, chart, "extra", column, column.time.p99Micros());
+      }
       column.nonBlocking.ifPresent(
           other -> drawPoint(svg, chart, "reverse", column, other.medianMicros()));
       drawPoint(svg, chart, "point", column, timing.medianMicros());
     }
     chart.closeChart();
     svg.openElement("p", "class", "legend");
-    addLegendEntry(svg, "median, with its interval", "point");
-    addLegendEntry(svg, "99th percentile", "extra");
+    addLegendEntry(svg, label, "point");
+    if (columns.stream().anyMatch(column -> column.time.hasP99())) {
+      addLegendEntry(svg, "99th percentile", "extra");
+    }
     if (columns.stream().anyMatch(column -> column.nonBlocking.isPresent())) {
       addLegendEntry(svg, "non-blocking median", "reverse");
     }

@@ -9,6 +9,7 @@ import io.commprobe.group.GroupMeasurement;
 import io.commprobe.group.GroupResult;
 import io.commprobe.group.GroupTiming;
 import io.commprobe.group.OperationsResult;
+import io.commprobe.group.TimeDefinition;
 import io.commprobe.internal.util.Formats;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -20,31 +21,33 @@ final class GroupRenderer {
   private static final List<String> TIMING_HEADER =
       List.of("median us", "low us", "high us", "p99 us", "repetitions", "slowest rank");
 
-  private static final String DEFINITION = "Each repetition counts as the slowest rank's time.";
-
   private GroupRenderer() {}
 
   static void renderGroup(GroupResult result, ReportWriter writer) {
     String name = result.getOperationName();
     writer.writeTitle(
         Character.toUpperCase(name.charAt(0)) + name.substring(1) + formatRanks(result));
-    writer.drawGroupPlot(result);
-    boolean hasOverlap = result.measurements().stream().anyMatch(m -> m.overlap().isPresent());
-    List<String> header = createRow("bytes", TIMING_HEADER);
-    if (hasOverlap) {
-      header.addAll(List.of("non-blocking us", "overlap"));
+    writer.drawPlot(svg -> GroupPlots.drawGroupPlot(result, svg));
+    if (result.importedDefinition().isPresent()) {
+      writer.writeTable(
+          List.of("bytes", "time us"),
+          result.measurements().stream()
+              .map(m -> List.of(Integer.toString(m.bytes()), formatNumber(m.medianMicros())))
+              .toList());
+      writer.writeParagraph(result.getTimeDefinition().description());
+      return;
     }
+    List<String> header = createRow("bytes", TIMING_HEADER);
+    header.addAll(List.of("non-blocking us", "overlap"));
     List<List<String>> rows = new ArrayList<>();
     for (GroupMeasurement measurement : result.measurements()) {
       List<String> row =
           createRow(Integer.toString(measurement.bytes()), formatTiming(measurement.time()));
-      if (hasOverlap) {
-        row.addAll(measurement.overlap().map(GroupRenderer::formatOverlap).orElse(List.of("", "")));
-      }
+      row.addAll(measurement.overlap().map(GroupRenderer::formatOverlap).orElse(List.of("", "")));
       rows.add(row);
     }
-    writer.writeTable(header, rows);
-    writer.writeParagraph(DEFINITION);
+    writeFilledColumns(header, rows, writer);
+    writer.writeParagraph(result.getTimeDefinition().description());
     if (!result.unreachedBytes().isEmpty()) {
       writer.writeAlert(
           "Not reached in the time budget: "
@@ -63,13 +66,14 @@ final class GroupRenderer {
   static void renderOperations(OperationsResult result, ReportWriter writer) {
     int operationCount = result.measurements().size();
     writer.writeTitle(Formats.formatCount(operationCount, "operation") + formatRanks(result));
-    writer.drawOperationsPlot(result);
-    writer.writeTable(
+    writer.drawPlot(svg -> GroupPlots.drawOperationsPlot(result, svg));
+    writeFilledColumns(
         createRow("operation", TIMING_HEADER),
         result.measurements().stream()
             .map(m -> createRow(m.name(), formatTiming(m.time())))
-            .toList());
-    writer.writeParagraph(DEFINITION);
+            .toList(),
+        writer);
+    writer.writeParagraph(TimeDefinition.SLOWEST_RANK.description());
     if (operationCount > 1) {
       writer.writeParagraph(
           "The fastest is "
@@ -80,7 +84,20 @@ final class GroupRenderer {
     }
   }
 
-  private static String formatRanks(Result result) {
+  /** Writes a table without the columns that are empty in every row. It changes its arguments. */
+  static void writeFilledColumns(
+      List<String> header, List<List<String>> rows, ReportWriter writer) {
+    for (int index = header.size() - 1; index >= 0; index--) {
+      int column = index;
+      if (rows.stream().allMatch(row -> row.get(column).isEmpty())) {
+        header.remove(column);
+        rows.forEach(row -> row.remove(column));
+      }
+    }
+    writer.writeTable(header, rows);
+  }
+
+  static String formatRanks(Result result) {
     int rankCount = result.conditions().ranks().size();
     return rankCount == 0 ? "" : " on " + Formats.formatCount(rankCount, "rank");
   }
@@ -96,7 +113,7 @@ final class GroupRenderer {
         formatNumber(time.medianMicros()),
         formatNumber(time.timing().lowMicros()),
         formatNumber(time.timing().highMicros()),
-        formatNumber(time.p99Micros()),
+        time.hasP99() ? formatNumber(time.p99Micros()) : "",
         Long.toString(time.timing().repetitions()),
         Integer.toString(time.slowestRank()));
   }

@@ -16,6 +16,7 @@ final class OpenMpiCollective implements BoundCollective {
   private final ByteBuffer receive;
   private final ByteBuffer broadcastBuffer;
   private final int bytes;
+  private final int doubleCount;
   private @Nullable Request request;
 
   OpenMpiCollective(
@@ -30,6 +31,7 @@ final class OpenMpiCollective implements BoundCollective {
     this.send = send;
     this.receive = receive;
     this.bytes = bytes;
+    doubleCount = bytes / Double.BYTES;
     broadcastBuffer = root ? send : receive;
   }
 
@@ -37,11 +39,16 @@ final class OpenMpiCollective implements BoundCollective {
   public void run() {
     try {
       switch (collective) {
-        case ALLREDUCE -> comm.allReduce(send, receive, bytes / Double.BYTES, MPI.DOUBLE, MPI.SUM);
+        case ALLREDUCE -> comm.allReduce(send, receive, doubleCount, MPI.DOUBLE, MPI.SUM);
         case BARRIER -> comm.barrier();
         case BROADCAST -> comm.bcast(broadcastBuffer, bytes, MPI.BYTE, 0);
         case ALLGATHER -> comm.allGather(send, bytes, MPI.BYTE, receive, bytes, MPI.BYTE);
         case ALLTOALL -> comm.allToAll(send, bytes, MPI.BYTE, receive, bytes, MPI.BYTE);
+        case REDUCE -> comm.reduce(send, receive, doubleCount, MPI.DOUBLE, MPI.SUM, 0);
+        case REDUCE_SCATTER ->
+            comm.reduceScatterBlock(send, receive, doubleCount, MPI.DOUBLE, MPI.SUM);
+        case GATHER -> comm.gather(send, bytes, MPI.BYTE, receive, bytes, MPI.BYTE, 0);
+        case SCATTER -> comm.scatter(send, bytes, MPI.BYTE, receive, bytes, MPI.BYTE, 0);
       }
     } catch (MPIException e) {
       throw OpenMpiLibrary.failure(e);
@@ -67,12 +74,16 @@ final class OpenMpiCollective implements BoundCollective {
     try {
       request =
           switch (collective) {
-            case ALLREDUCE ->
-                comm.iAllReduce(send, receive, bytes / Double.BYTES, MPI.DOUBLE, MPI.SUM);
+            case ALLREDUCE -> comm.iAllReduce(send, receive, doubleCount, MPI.DOUBLE, MPI.SUM);
             case BARRIER -> comm.iBarrier();
             case BROADCAST -> comm.iBcast(broadcastBuffer, bytes, MPI.BYTE, 0);
             case ALLGATHER -> comm.iAllGather(send, bytes, MPI.BYTE, receive, bytes, MPI.BYTE);
             case ALLTOALL -> comm.iAllToAll(send, bytes, MPI.BYTE, receive, bytes, MPI.BYTE);
+            case REDUCE -> comm.iReduce(send, receive, doubleCount, MPI.DOUBLE, MPI.SUM, 0);
+            case REDUCE_SCATTER ->
+                comm.iReduceScatterBlock(send, receive, doubleCount, MPI.DOUBLE, MPI.SUM);
+            case GATHER -> comm.iGather(send, bytes, MPI.BYTE, receive, bytes, MPI.BYTE, 0);
+            case SCATTER -> comm.iScatter(send, bytes, MPI.BYTE, receive, bytes, MPI.BYTE, 0);
           };
     } catch (MPIException e) {
       throw OpenMpiLibrary.failure(e);

@@ -11,7 +11,6 @@ import java.util.Arrays;
  * compiled code, and the warm-up of one serves all.
  */
 final class ForeignCollective implements BoundCollective {
-  private static final int MAX_ARGUMENTS = 8;
   private static final int FLAG_OFFSET = Long.BYTES;
 
   /** The calls that lead to the profiling compilation, and then to the optimizing one. */
@@ -51,7 +50,7 @@ final class ForeignCollective implements BoundCollective {
     long type = abi.typeByte();
     long[] given =
         switch (collective) {
-          case ALLREDUCE ->
+          case ALLREDUCE, REDUCE_SCATTER ->
               new long[] {
                 send, receive, bytes / Double.BYTES, abi.typeDouble(), abi.opSum(), comm, request
               };
@@ -59,8 +58,14 @@ final class ForeignCollective implements BoundCollective {
           case BROADCAST -> new long[] {root ? send : receive, bytes, type, 0, comm, request};
           case ALLGATHER, ALLTOALL ->
               new long[] {send, bytes, type, receive, bytes, type, comm, request};
+          case REDUCE ->
+              new long[] {
+                send, receive, bytes / Double.BYTES, abi.typeDouble(), abi.opSum(), 0, comm, request
+              };
+          case GATHER, SCATTER ->
+              new long[] {send, bytes, type, receive, bytes, type, 0, comm, request};
         };
-    arguments = Arrays.copyOf(given, MAX_ARGUMENTS);
+    arguments = Arrays.copyOf(given, NativeCalls.ARGUMENT_COUNT);
     name =
         switch (collective) {
           case ALLREDUCE -> "MPI_Allreduce";
@@ -68,6 +73,10 @@ final class ForeignCollective implements BoundCollective {
           case BROADCAST -> "MPI_Bcast";
           case ALLGATHER -> "MPI_Allgather";
           case ALLTOALL -> "MPI_Alltoall";
+          case REDUCE -> "MPI_Reduce";
+          case REDUCE_SCATTER -> "MPI_Reduce_scatter_block";
+          case GATHER -> "MPI_Gather";
+          case SCATTER -> "MPI_Scatter";
         };
     blocking = findFunction(name);
     nonBlocking = findFunction("MPI_I" + Character.toLowerCase(name.charAt(4)) + name.substring(5));
@@ -81,8 +90,7 @@ final class ForeignCollective implements BoundCollective {
 
   @Override
   public void run() {
-    long[] a = arguments;
-    mpi.check(name, NativeCalls.invoke(blocking, a[0], a[1], a[2], a[3], a[4], a[5], a[6]));
+    mpi.check(name, NativeCalls.invoke(blocking, arguments));
   }
 
   @Override
@@ -97,7 +105,7 @@ final class ForeignCollective implements BoundCollective {
       int code = (int) NativeCalls.invoke(barrier, comm, 0, 0, 0, 0, 0, 0);
       if (code == 0) {
         long start = System.nanoTime();
-        code = (int) NativeCalls.invoke(function, a[0], a[1], a[2], a[3], a[4], a[5], a[6]);
+        code = (int) NativeCalls.invoke(function, a);
         nanos[i] = System.nanoTime() - start;
       }
       if (code != 0) {
@@ -114,7 +122,7 @@ final class ForeignCollective implements BoundCollective {
     }
     long deadline = System.nanoTime() + timeoutNanos;
     MemorySegment trivial = MemorySegment.ofAddress(NativeCalls.libc("labs"));
-    long[] zeros = new long[MAX_ARGUMENTS];
+    long[] zeros = new long[NativeCalls.ARGUMENT_COUNT];
     long[] nanos = new long[4];
     for (int callCount : WARM_UP_CALLS) {
       for (int call = 0; call < callCount; call++) {
@@ -127,9 +135,7 @@ final class ForeignCollective implements BoundCollective {
 
   @Override
   public void start() {
-    long[] a = arguments;
-    mpi.check(
-        name, NativeCalls.invoke(nonBlocking, a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7]));
+    mpi.check(name, NativeCalls.invoke(nonBlocking, arguments));
   }
 
   @Override

@@ -21,7 +21,9 @@ import java.nio.charset.StandardCharsets;
  */
 @SuppressWarnings("restricted")
 final class NativeCalls {
-  private static final int ARGUMENTS = 8;
+  /** MPI_Igather has this many. */
+  static final int ARGUMENT_COUNT = 9;
+
   private static final boolean MAC = System.getProperty("os.name").startsWith("Mac");
   private static final int RTLD_NOW_GLOBAL = MAC ? 0xa : 0x102;
   private static final int RTLD_NOW_NOLOAD = MAC ? 0x12 : 0x6;
@@ -31,7 +33,7 @@ final class NativeCalls {
           .downcallHandle(
               FunctionDescriptor.of(
                   JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG,
-                  JAVA_LONG, JAVA_LONG));
+                  JAVA_LONG, JAVA_LONG, JAVA_LONG));
 
   /**
    * Not final, so that the JIT compiles the call once instead of inlining it into every caller.
@@ -53,7 +55,7 @@ final class NativeCalls {
   /** Calls a function. Arguments are numbers, strings and direct buffers. */
   static long call(long function, Object... arguments) {
     Object[] held = arguments.clone();
-    long[] a = new long[ARGUMENTS];
+    long[] a = new long[ARGUMENT_COUNT];
     for (int i = 0; i < held.length; i++) {
       if (held[i] instanceof String text) {
         byte[] bytes = text.getBytes(StandardCharsets.UTF_8);
@@ -63,11 +65,7 @@ final class NativeCalls {
           held[i] instanceof ByteBuffer buffer ? address(buffer) : ((Number) held[i]).longValue();
     }
     try {
-      return (long)
-          outOfLine.invokeExact(
-              MemorySegment.ofAddress(function), a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7]);
-    } catch (Throwable thrown) {
-      throw Platform.unchecked(thrown);
+      return invoke(MemorySegment.ofAddress(function), a);
     } finally {
       Reference.reachabilityFence(held);
     }
@@ -77,7 +75,7 @@ final class NativeCalls {
   static long invokeInlined(
       MemorySegment function, long a, long b, long c, long d, long e, long f, long g) {
     try {
-      return (long) ANY.invokeExact(function, a, b, c, d, e, f, g, 0L);
+      return (long) ANY.invokeExact(function, a, b, c, d, e, f, g, 0L, 0L);
     } catch (Throwable thrown) {
       throw Platform.unchecked(thrown);
     }
@@ -86,13 +84,18 @@ final class NativeCalls {
   /** Calls a function without allocating. */
   static long invoke(
       MemorySegment function, long a, long b, long c, long d, long e, long f, long g) {
-    return invoke(function, a, b, c, d, e, f, g, 0);
+    try {
+      return (long) outOfLine.invokeExact(function, a, b, c, d, e, f, g, 0L, 0L);
+    } catch (Throwable thrown) {
+      throw Platform.unchecked(thrown);
+    }
   }
 
-  static long invoke(
-      MemorySegment function, long a, long b, long c, long d, long e, long f, long g, long h) {
+  /** Calls a function with {@link #ARGUMENT_COUNT} arguments, without allocating. */
+  static long invoke(MemorySegment function, long[] a) {
     try {
-      return (long) outOfLine.invokeExact(function, a, b, c, d, e, f, g, h);
+      return (long)
+          outOfLine.invokeExact(function, a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7], a[8]);
     } catch (Throwable thrown) {
       throw Platform.unchecked(thrown);
     }
