@@ -14,7 +14,6 @@ import io.commprobe.internal.util.Checks;
 import io.commprobe.internal.util.Formats;
 import io.commprobe.report.HtmlReport;
 import io.commprobe.report.Results;
-import io.commprobe.report.TextReport;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.Writer;
@@ -164,9 +163,7 @@ final class Output {
     if (view == View.EUROBEN && result instanceof SweepResult sweep) {
       return renderText(writer -> EuroBenView.renderSweep(sweep, writer), color);
     }
-    return color
-        ? renderText(writer -> ResultRenderer.renderResult(result, writer), true)
-        : TextReport.of(result);
+    return renderText(writer -> ResultRenderer.renderResult(result, writer), color);
   }
 
   private static CharSequence renderText(Consumer<ReportWriter> renderer, boolean color) {

@@ -18,6 +18,7 @@ import java.io.IOException;
 import java.io.Writer;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
@@ -34,6 +35,10 @@ final class ResultCsv {
           + "refinements";
   private static final String GROUP_TIMING_COLUMNS =
       "median_us,low_us,high_us,min_us,mean_us,p99_us,samples,repetitions,slowest_rank,caveats";
+  private static final String GROUP_COLUMNS =
+      "bytes,"
+          + GROUP_TIMING_COLUMNS
+          + ",non_blocking_us,overlap_percent,operation,buffer,working_set_bytes";
 
   private ResultCsv() {}
 
@@ -55,9 +60,7 @@ final class ResultCsv {
       return MonitorCsv.createTable(snapshot);
     } else if (result instanceof GroupResult group) {
       return new Rows(
-          ("bytes," + GROUP_TIMING_COLUMNS)
-              + ",non_blocking_us,overlap_percent,operation,buffer,working_set_bytes",
-          () -> group.measurements().stream().map(m -> createGroupRow(group, m)));
+          GROUP_COLUMNS, () -> group.measurements().stream().map(m -> createGroupRow(group, m)));
     } else if (result instanceof OperationsResult operations) {
       return new Rows(
           "operation," + GROUP_TIMING_COLUMNS + ",note",
@@ -123,6 +126,11 @@ final class ResultCsv {
     row.add(group.getOperationName());
     row.add(Formats.formatConstant(group.bufferKind()));
     row.add(group.workingSetBytes());
+    if (group.importedDefinition().isPresent()) {
+      // Another tool's log has only the size, one time and the operation.
+      Collections.fill(row.subList(2, row.size()), "");
+      row.set(List.of(GROUP_COLUMNS.split(",", -1)).indexOf("operation"), group.getOperationName());
+    }
     return row;
   }
 
@@ -144,7 +152,7 @@ final class ResultCsv {
             timing.highMicros(),
             timing.minMicros(),
             timing.meanMicros(),
-            time.p99Micros(),
+            time.hasP99() ? time.p99Micros() : "",
             timing.samples(),
             timing.repetitions(),
             time.slowestRank(),

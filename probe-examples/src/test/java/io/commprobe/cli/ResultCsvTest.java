@@ -11,12 +11,14 @@ import io.commprobe.Result;
 import io.commprobe.RoundTrips;
 import io.commprobe.SweepResult;
 import io.commprobe.Timing;
+import io.commprobe.group.BufferKind;
 import io.commprobe.group.Collective;
 import io.commprobe.group.GroupMeasurement;
 import io.commprobe.group.GroupResult;
 import io.commprobe.group.GroupTiming;
 import io.commprobe.group.OperationMeasurement;
 import io.commprobe.group.OperationsResult;
+import io.commprobe.group.TimeDefinition;
 import io.commprobe.links.Finding;
 import io.commprobe.links.Link;
 import io.commprobe.links.LinkMatrix;
@@ -197,7 +199,7 @@ class ResultCsvTest {
   @Test
   void collectiveHasOneRowPerSize() throws IOException {
     GroupTiming time =
-        new GroupTiming(new Timing(4, 3, 5, 2, 4.5, 8, 80), 9, 3, Set.of(Caveat.SHARED_CORE));
+        new GroupTiming(new Timing(4, 3, 5, 2, 4.5, 100, 100), 9, 3, Set.of(Caveat.SHARED_CORE));
     GroupMeasurement.Overlap overlap = new GroupMeasurement.Overlap(Timing.of(6), 0.25);
     GroupResult result =
         GroupResult.ofCollective(
@@ -208,8 +210,24 @@ class ResultCsvTest {
     assertThat(toCsvLines(result))
         .containsExactly(
             "bytes,median_us,low_us,high_us,min_us,mean_us,p99_us,samples,repetitions,slowest_rank,caveats,non_blocking_us,overlap_percent,operation,buffer,working_set_bytes",
-            "8,4.00000,3.00000,5.00000,2.00000,4.50000,9.00000,8,80,3,shared-core,6.00000,25.0000,allreduce,direct,0",
-            "16,5.00000,5.00000,5.00000,5.00000,5.00000,5.00000,1,1,0,,,,allreduce,direct,0");
+            "8,4.00000,3.00000,5.00000,2.00000,4.50000,9.00000,100,100,3,shared-core,6.00000,25.0000,allreduce,direct,0",
+            "16,5.00000,5.00000,5.00000,5.00000,5.00000,,1,1,0,,,,allreduce,direct,0");
+  }
+
+  @Test
+  void importedCollectiveHasOnlyTheValuesOfItsLog() throws IOException {
+    GroupResult imported =
+        new GroupResult(
+            Optional.of(Collective.ALLREDUCE),
+            0,
+            BufferKind.DIRECT,
+            0,
+            List.of(GroupMeasurement.of(16, 5)),
+            List.of(),
+            Conditions.of("OSU"),
+            Optional.of(TimeDefinition.OSU));
+
+    assertThat(toCsvLines(imported)).last().isEqualTo("16,5.00000,,,,,,,,,,,,allreduce,,");
   }
 
   @Test

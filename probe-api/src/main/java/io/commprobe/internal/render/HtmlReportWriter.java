@@ -3,8 +3,6 @@ package io.commprobe.internal.render;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.commprobe.SweepResult;
-import io.commprobe.group.GroupResult;
-import io.commprobe.group.OperationsResult;
 import io.commprobe.links.LinkReport;
 import java.io.IOException;
 import java.io.InputStream;
@@ -104,16 +102,6 @@ public final class HtmlReportWriter implements ReportWriter {
   @Override
   public void drawSweepPlots(SweepResult sweep) {
     SweepPlots.drawPlots(sweep, body);
-  }
-
-  @Override
-  public void drawGroupPlot(GroupResult result) {
-    GroupPlots.drawGroupPlot(result, body);
-  }
-
-  @Override
-  public void drawOperationsPlot(OperationsResult result) {
-    GroupPlots.drawOperationsPlot(result, body);
   }
 
   @Override

@@ -1,8 +1,6 @@
 package io.commprobe.internal.render;
 
 import io.commprobe.SweepResult;
-import io.commprobe.group.GroupResult;
-import io.commprobe.group.OperationsResult;
 import io.commprobe.links.LinkReport;
 import java.util.Arrays;
 import java.util.List;
@@ -37,12 +35,6 @@ public interface ReportWriter {
 
   /** Draws time and bandwidth against size. */
   default void drawSweepPlots(SweepResult sweep) {}
-
-  /** Draws the time of a collective or an exchange against size. */
-  default void drawGroupPlot(GroupResult result) {}
-
-  /** Draws the times of the application's operations. */
-  default void drawOperationsPlot(OperationsResult result) {}
 
   /** Draws every link of a report that has its matrix. */
   void drawHeatMap(LinkReport report);
