@@ -3,8 +3,10 @@ package io.commprobe.links;
 import io.commprobe.internal.util.Checks;
 import io.commprobe.internal.util.EnumMasks;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 
 /**
  * Every tested link of a job, in primitive arrays: 24 bytes a link. Pairs that were not tested take
@@ -12,12 +14,15 @@ import java.util.function.Consumer;
  */
 public final class LinkMatrix {
   /** The most ranks that a matrix can hold. */
-  public static final int MAX_RANKS = 16_384;
+  public static final int MAX_RANKS = 1 << 22;
+
+  /** The most links that a matrix can hold, in 3 GiB. All pairs of 16,384 ranks fit. */
+  public static final int MAX_LINKS = 1 << 27;
 
   // An entry is a key (higher rank, flags, verdict) and the bits of five floats.
   private static final int ENTRY_LENGTH = 6;
-  private static final int RANK_SHIFT = 16;
-  private static final int FLAGS_SHIFT = 4;
+  private static final int RANK_SHIFT = 10;
+  private static final int FLAGS_SHIFT = 3;
   private static final Verdict[] VERDICTS = Verdict.values();
 
   // Row a holds the links from rank a to higher ranks, in ascending order.
@@ -37,12 +42,25 @@ public final class LinkMatrix {
     return rows.length;
   }
 
+  /** Returns the number of tested links. */
+  public long countLinks() {
+    return Arrays.stream(rows).mapToLong(row -> row.length / ENTRY_LENGTH).sum();
+  }
+
   /** Returns the link between two ranks, given in either order, if it was tested. */
   public Optional<Link> link(int rankA, int rankB) {
     Checks.requirePair(ranks(), rankA, rankB);
     int lower = Math.min(rankA, rankB);
     int offset = findOffset(rows[lower], rows[lower].length, Math.max(rankA, rankB));
     return offset < 0 ? Optional.empty() : Optional.of(readLink(lower, offset));
+  }
+
+  /** Returns the tested links between {@code rank} and higher ranks, in ascending order. */
+  public List<Link> listLinksToHigherRanks(int rank) {
+    Checks.requireBetween("rank", 0, ranks() - 1L, rank);
+    return IntStream.range(0, rows[rank].length / ENTRY_LENGTH)
+        .mapToObj(index -> readLink(rank, index * ENTRY_LENGTH))
+        .toList();
   }
 
   /** Visits every tested link, ordered by lower rank and then by higher rank. */
@@ -56,26 +74,23 @@ public final class LinkMatrix {
 
   /** Returns the offset of a rank's entry, or the complement of the offset to insert it at. */
   private static int findOffset(int[] row, int length, int higherRank) {
-    int high = length / ENTRY_LENGTH;
-    // The search ends at once in a row without gaps, and for a rank after the last.
-    int low =
-        high == 0
-            ? 0
-            : Math.max(
-                0,
-                Math.min(
-                    high, high - 1 - ((row[length - ENTRY_LENGTH] >> RANK_SHIFT) - higherRank)));
-    high = high == 0 ? 0 : Math.max(low, Math.min(high, higherRank - (row[0] >> RANK_SHIFT)));
+    int count = length / ENTRY_LENGTH;
+    if (count == 0 || higherRank > row[length - ENTRY_LENGTH] >>> RANK_SHIFT) {
+      return ~length;
+    }
+    // Ranks are distinct, so their distance from both ends bounds the index: exactly, without gaps.
+    int low = Math.max(0, count - 1 - ((row[length - ENTRY_LENGTH] >>> RANK_SHIFT) - higherRank));
+    int high = Math.min(count, higherRank - (row[0] >>> RANK_SHIFT));
     while (low < high) {
       int middle = (low + high) >>> 1;
-      if (row[middle * ENTRY_LENGTH] >> RANK_SHIFT < higherRank) {
+      if (row[middle * ENTRY_LENGTH] >>> RANK_SHIFT < higherRank) {
         low = middle + 1;
       } else {
         high = middle;
       }
     }
     int offset = low * ENTRY_LENGTH;
-    return offset < length && row[offset] >> RANK_SHIFT == higherRank ? offset : ~offset;
+    return row[offset] >>> RANK_SHIFT == higherRank ? offset : ~offset;
   }
 
   private Link readLink(int rank, int offset) {
@@ -83,7 +98,7 @@ public final class LinkMatrix {
     int key = row[offset];
     return new Link(
         rank,
-        key >> RANK_SHIFT,
+        key >>> RANK_SHIFT,
         Float.intBitsToFloat(row[offset + 1]),
         Float.intBitsToFloat(row[offset + 2]),
         Float.intBitsToFloat(row[offset + 3]),
@@ -112,6 +127,7 @@ public final class LinkMatrix {
   public static final class Builder {
     private int[][] rows;
     private final int[] lengths;
+    private int linkCount;
 
     private Builder(int ranks) {
       rows = new int[ranks][0];
@@ -125,11 +141,12 @@ public final class LinkMatrix {
       int rank = link.rankA();
       int offset = findOffset(rows[rank], lengths[rank], link.rankB());
       if (offset < 0) {
+        Checks.requireBetween("links in a matrix", 0, MAX_LINKS, ++linkCount);
         offset = ~offset;
         if (lengths[rank] == rows[rank].length) {
           int fullLength = (rows.length - rank - 1) * ENTRY_LENGTH;
           rows[rank] =
-              Arrays.copyOf(rows[rank], Math.min(fullLength, 4 * lengths[rank] + ENTRY_LENGTH));
+              Arrays.copyOf(rows[rank], Math.min(fullLength, 2 * lengths[rank] + ENTRY_LENGTH));
         }
         System.arraycopy(
             rows[rank], offset, rows[rank], offset + ENTRY_LENGTH, lengths[rank] - offset);
@@ -159,6 +176,7 @@ public final class LinkMatrix {
                   : Arrays.copyOf(built[rank], lengths[rank]));
       rows = new int[built.length][0];
       Arrays.fill(lengths, 0);
+      linkCount = 0;
       return new LinkMatrix(built);
     }
   }

@@ -98,7 +98,8 @@ final class ResultFixtures {
         1L << 33,
         List.of(new GroupMeasurement(8, time, Optional.of(overlap)), GroupMeasurement.of(64, 5)),
         List.of(1 << 30),
-        createConditions(Mode.PING_PONG, List.of("a", "b")));
+        createConditions(Mode.PING_PONG, List.of("a", "b")),
+        Optional.empty());
   }
 
   static OperationsResult createOperationsResult() {
@@ -128,7 +129,8 @@ final class ResultFixtures {
         Instant.parse("2026-05-06T07:08:09.123456789Z"),
         mode,
         new ProbeOptions(
-            Duration.ofSeconds(90), Duration.ofMillis(2500), 0.03, 0, 40_000_000, false));
+            Duration.ofSeconds(90), Duration.ofMillis(2500), 0.03, 0, 40_000_000, false),
+        "");
   }
 
   /** Returns a test of all pairs of ranks on these hosts, with no findings or tiers. */
@@ -140,14 +142,18 @@ final class ResultFixtures {
         matrix.add(link.apply(a, b));
       }
     }
+    return createReport(hosts, matrix.build());
+  }
+
+  static LinkReport createReport(List<String> hosts, LinkMatrix matrix) {
     return new LinkReport(
         "all pairs",
         1_000_000,
         List.of(),
         List.of(),
-        new LinkReport.Counts(hosts.size() * (hosts.size() - 1L) / 2, 0, 0, 0),
+        new LinkReport.Counts(matrix.countLinks(), 0, 0, 0),
         List.of(),
-        Optional.of(matrix.build()),
+        Optional.of(matrix),
         Set.of(),
         createConditions(Mode.PING_PONG, hosts));
   }

@@ -29,6 +29,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
+import java.util.stream.Stream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.constraints.Size;
@@ -37,7 +38,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.FieldSource;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
 class ResultsTest {
   static final List<Result> KINDS =
@@ -71,25 +72,25 @@ class ResultsTest {
         .isEqualTo(ResultFixtures.createLinkReport());
   }
 
-  /** The {@code launch-} files were saved on test hosts, those of version 1 by release 0.1.0. */
+  static List<Path> listSavedFiles() throws Exception {
+    try (Stream<Path> files = Files.walk(getFixturePath("v1").getParent())) {
+      return files.filter(file -> file.toString().endsWith(".json")).sorted().toList();
+    }
+  }
+
+  /** Each directory holds files that the release with that format version saved. */
   @ParameterizedTest
-  @ValueSource(
-      strings = {
-        "v1/launch-latency",
-        "v1/launch-sweep",
-        "v1/launch-links",
-        "v1/imported-table",
-        "v2/launch-links"
-      })
-  void releasedFileKeepsEveryValueWhenSavedAgain(String name) throws Exception {
-    Path file = getFixturePath(name + ".json");
+  @MethodSource("listSavedFiles")
+  void releasedFileKeepsEveryValueWhenSavedAgain(Path file) throws Exception {
     JsonObject original = JsonParser.parseString(Files.readString(file)).getAsJsonObject();
     Result loaded = Results.load(file);
     JsonObject saved = JsonParser.parseString(toJson(loaded)).getAsJsonObject();
-    assertThat(saved.get("version").getAsInt()).isEqualTo(2);
+    assertThat(saved.get("version").getAsInt()).isEqualTo(3);
     assertContainsTree(saved.get("result"), original.get("result"), "result");
     assertThat(readJson(saved.toString())).isEqualTo(loaded);
     assertThat(readJson(reorderFields(original).toString())).isEqualTo(loaded);
+    assertThat(TextReport.of(loaded)).doesNotContain("null", "Infinity");
+    assertThat(HtmlReport.of(loaded)).endsWith("</html>\n");
   }
 
   private static void assertContainsTree(JsonElement actual, JsonElement expected, String path) {
@@ -221,7 +222,7 @@ class ResultsTest {
       delimiter = '|',
       textBlock =
           """
-          {"format": "commprobe", "version": 3.0, "result": {"matrix": [7]}} | use a newer commprobe
+          {"format": "commprobe", "version": 4.0, "result": {"matrix": [7]}} | use a newer commprobe
           {"format": "other", "version": 9}                                | not a result saved by commprobe
           {"name": "x", "version": "1.0"}                                  | not a result saved by commprobe
           [1, 2]                                                           | not a result saved by commprobe

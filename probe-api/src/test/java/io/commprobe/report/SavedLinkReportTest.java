@@ -94,6 +94,38 @@ class SavedLinkReportTest {
   }
 
   @Test
+  void aSparseMatrixOfManyRanksIsSavedInProportionToItsLinks() throws IOException {
+    int rankCount = 140_000;
+    LinkMatrix.Builder builder = LinkMatrix.builder(rankCount);
+    for (int rank = rankCount / 2 - 1; rank >= 0; rank -= 7) {
+      builder.add(Link.of(rank, rankCount - 1 - rank, 1, 100)).add(Link.of(0, rank + 1, 1, 100));
+    }
+    LinkReport report =
+        ResultFixtures.createReport(
+            ResultFixtures.createHostNames(rankCount, 128), builder.build());
+
+    String json = toJson(report);
+
+    assertThat(json.length()).isLessThan(150 * rankCount);
+    assertThat(readJson(json)).isEqualTo(report);
+    LinkMatrix matrix = report.matrix().orElseThrow();
+    assertThat(matrix.countLinks()).isEqualTo(20_000);
+    assertThat(matrix.link(139_993, 6)).contains(Link.of(6, 139_993, 1, 100));
+    assertThat(matrix.link(0, 69_993)).isPresent();
+    assertThat(matrix.link(0, 69_994)).isEmpty();
+    assertThat(HtmlReport.of(report)).contains("groups of 18 hosts");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"99999999999-", "2o", "x", "5-"})
+  void invalidVerdictsAreRejected(String prefix) throws Exception {
+    String json =
+        Files.readString(getFixturePath("v2/links.json"))
+            .replace("\"verdicts\": \"", "\"verdicts\": \"" + prefix);
+    assertThatThrownBy(() -> readJson(json)).hasMessageContaining("$.result.matrix");
+  }
+
+  @Test
   void version1LinkTestOfTwoHostsIsNotJudged() throws Exception {
     String json = Files.readString(getFixturePath("v1/launch-links.json"));
     assertThat(((LinkReport) readJson(json)).judged()).isTrue();

@@ -22,7 +22,7 @@ import java.util.Set;
 /** Reads and writes a saved result: the fields format, version and kind, and the result itself. */
 public final class Envelope {
   private static final String FORMAT = "commprobe";
-  private static final int VERSION = 2;
+  private static final int VERSION = 3;
   private static final Set<String> FIELDS = Set.of("format", "version", "kind", "result");
 
   private final TreeParser parser = new TreeParser();

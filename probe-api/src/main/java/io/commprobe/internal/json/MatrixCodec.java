@@ -12,19 +12,20 @@ import io.commprobe.links.Verdict;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.util.Arrays;
 import java.util.Base64;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.IntStream;
 
 /**
  * Streams a link matrix to and from JSON, one row at a time. Row {@code a} has a verdict character
  * for each higher rank, and for each tested link a base-32 digit of flags and five little-endian
- * floats in Base64.
+ * floats in Base64. A long run of untested links is written as its length and one character.
  */
 final class MatrixCodec {
   private static final int BYTES_PER_LINK = 5 * Float.BYTES;
-  private static final char UNTESTED = '-';
+  private static final String UNTESTED = "-";
+  private static final int MAX_LITERAL_RUN = 16;
   private static final String VERDICT_CODES = "ocsf";
   private static final List<Verdict> VERDICTS =
       List.of(Verdict.OK, Verdict.CONTENDED, Verdict.SLOW, Verdict.FAILED);
@@ -35,34 +36,35 @@ final class MatrixCodec {
   private MatrixCodec() {}
 
   static void write(JsonWriter out, LinkMatrix matrix) throws IOException {
-    int rankCount = matrix.ranks();
-    ByteBuffer values =
-        ByteBuffer.allocate(rankCount * BYTES_PER_LINK).order(ByteOrder.LITTLE_ENDIAN);
     out.beginArray();
-    for (int rankA = 0; rankA < rankCount - 1; rankA++) {
+    for (int rankA = 0; rankA < matrix.ranks() - 1; rankA++) {
+      List<Link> links = matrix.listLinksToHigherRanks(rankA);
       StringBuilder verdicts = new StringBuilder();
       StringBuilder flags = new StringBuilder();
-      values.clear();
-      for (int rankB = rankA + 1; rankB < rankCount; rankB++) {
-        Link link = matrix.link(rankA, rankB).orElse(null);
-        if (link == null) {
-          verdicts.append(UNTESTED);
-          continue;
-        }
+      ByteBuffer values =
+          ByteBuffer.allocate(links.size() * BYTES_PER_LINK).order(ByteOrder.LITTLE_ENDIAN);
+      int nextRank = rankA + 1;
+      for (Link link : links) {
+        verdicts.append(formatUntestedRun(link.rankB() - nextRank));
+        nextRank = link.rankB() + 1;
         verdicts.append(VERDICT_CODES.charAt(VERDICTS.indexOf(link.verdict())));
         flags.append(FLAG_DIGITS.charAt(EnumMasks.encode(link.flags())));
         values.putFloat(link.latencyMicros()).putFloat(link.transferMicros());
         values.putFloat(link.reverseMicros());
         values.putFloat(link.latencyError()).putFloat(link.transferError());
       }
-      byte[] packed = Arrays.copyOf(values.array(), values.position());
+      verdicts.append(formatUntestedRun(matrix.ranks() - nextRank));
       out.beginObject().name("verdicts").value(verdicts.toString());
       out.name("flags").value(flags.toString());
       // Base64 needs no escaping.
-      out.name("figures").jsonValue('"' + Base64.getEncoder().encodeToString(packed) + '"');
+      out.name("figures").jsonValue('"' + Base64.getEncoder().encodeToString(values.array()) + '"');
       out.endObject();
     }
     out.endArray();
+  }
+
+  private static String formatUntestedRun(int length) {
+    return length > MAX_LITERAL_RUN ? length + UNTESTED : UNTESTED.repeat(length);
   }
 
   static LinkMatrix read(JsonReader in) throws IOException {
@@ -70,12 +72,12 @@ final class MatrixCodec {
     FieldException.requireToken(in, JsonToken.BEGIN_ARRAY, "a list of rows");
     in.beginArray();
     Row firstRow = Row.read(in);
-    int rankCount = firstRow.getString("verdicts").length() + 1;
+    int rankCount = firstRow.length + 1;
     LinkMatrix.Builder matrix = LinkMatrix.builder(rankCount);
-    addRow(firstRow, 0, rankCount, matrix);
+    firstRow.addLinks(0, rankCount, matrix);
     int rowCount = 1;
     while (in.hasNext()) {
-      addRow(Row.read(in), rowCount++, rankCount, matrix);
+      Row.read(in).addLinks(rowCount++, rankCount, matrix);
     }
     in.endArray();
     if (rowCount != rankCount - 1) {
@@ -84,76 +86,105 @@ final class MatrixCodec {
     return matrix.build();
   }
 
-  private static void addRow(Row row, int rankA, int rankCount, LinkMatrix.Builder matrix) {
-    String verdicts = row.getString("verdicts");
-    if (verdicts.length() != rankCount - rankA - 1) {
-      throw row.expect("verdicts", "one character for each higher rank");
+  private static final class Row {
+    private final String path;
+    private final JsonObject fields;
+
+    // For each tested link: its index among the higher ranks, and its verdict code.
+    private final IntStream.Builder columns = IntStream.builder();
+    private final StringBuilder codes = new StringBuilder();
+
+    // The number of higher ranks that the row covers.
+    private int length;
+
+    private Row(String path, JsonObject fields) {
+      this.path = path;
+      this.fields = fields;
     }
-    int linkCount = verdicts.replace(String.valueOf(UNTESTED), "").length();
-    ByteBuffer values = decodeValues(row, linkCount);
-    String flags = row.fields.has("flags") ? row.getString("flags") : null;
-    if (flags != null && flags.length() != linkCount) {
-      throw row.expect("flags", "one base-32 digit for each tested link");
+
+    static Row read(JsonReader in) throws IOException {
+      FieldException.requireToken(in, JsonToken.BEGIN_OBJECT, "an object");
+      Row row = new Row(in.getPath(), new TreeParser().parseValue(in).getAsJsonObject());
+      row.parseVerdicts();
+      return row;
     }
-    int linkIndex = 0;
-    for (int i = 0; i < verdicts.length(); i++) {
-      int code = VERDICT_CODES.indexOf(verdicts.charAt(i));
-      if (code >= 0) {
+
+    private void parseVerdicts() {
+      int runLength = 0;
+      for (char c : getString("verdicts").toCharArray()) {
+        if (c >= '0' && c <= '9') {
+          runLength = 10 * runLength + c - '0';
+        } else if (c == UNTESTED.charAt(0)) {
+          length += Math.max(1, runLength);
+          runLength = 0;
+        } else if (runLength == 0 && VERDICT_CODES.indexOf(c) >= 0) {
+          columns.add(length++);
+          codes.append(c);
+        } else {
+          throw expect(
+              "verdicts", "made of the characters " + VERDICT_CODES + " and runs like 20-");
+        }
+        if (length + runLength >= LinkMatrix.MAX_RANKS) {
+          throw expect("verdicts", "for at most " + LinkMatrix.MAX_RANKS + " ranks");
+        }
+      }
+    }
+
+    void addLinks(int rankA, int rankCount, LinkMatrix.Builder matrix) {
+      if (length != rankCount - rankA - 1) {
+        throw expect("verdicts", "one verdict for each higher rank");
+      }
+      int[] testedColumns = columns.build().toArray();
+      ByteBuffer values = decodeValues();
+      String flags = fields.has("flags") ? getString("flags") : null;
+      if (flags != null && flags.length() != codes.length()) {
+        throw expect("flags", "one base-32 digit for each tested link");
+      }
+      for (int i = 0; i < testedColumns.length; i++) {
         float latency = values.getFloat();
         float transfer = values.getFloat();
         float reverse = values.getFloat();
         // Version 1 has no flags; a link is then directional if its two transfer times differ.
         int mask =
-            flags != null
-                ? FLAG_DIGITS.indexOf(flags.charAt(linkIndex++))
-                : (transfer == reverse ? 0 : 1);
+            flags != null ? FLAG_DIGITS.indexOf(flags.charAt(i)) : (transfer == reverse ? 0 : 1);
         if (mask < 0) {
-          throw row.expect("flags", "made of the characters " + FLAG_DIGITS);
+          throw expect("flags", "made of the characters " + FLAG_DIGITS);
         }
         matrix.add(
             new Link(
                 rankA,
-                rankA + 1 + i,
+                rankA + 1 + testedColumns[i],
                 latency,
                 transfer,
                 reverse,
                 values.getFloat(),
                 values.getFloat(),
-                VERDICTS.get(code),
+                VERDICTS.get(VERDICT_CODES.indexOf(codes.charAt(i))),
                 FLAG_SETS.get(mask)));
-      } else if (verdicts.charAt(i) != UNTESTED) {
-        throw row.expect("verdicts", "made of the characters " + VERDICT_CODES + UNTESTED);
       }
     }
-  }
 
-  private static ByteBuffer decodeValues(Row row, int linkCount) {
-    byte[] bytes;
-    try {
-      bytes = Base64.getDecoder().decode(row.getString("figures"));
-    } catch (IllegalArgumentException e) {
-      throw row.expect("figures", "Base64");
-    }
-    if (bytes.length != linkCount * BYTES_PER_LINK) {
-      throw row.expect("figures", BYTES_PER_LINK + " bytes for each tested link");
-    }
-    return ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
-  }
-
-  private record Row(String path, JsonObject fields) {
-    static Row read(JsonReader in) throws IOException {
-      FieldException.requireToken(in, JsonToken.BEGIN_OBJECT, "an object");
-      return new Row(in.getPath(), new TreeParser().parseValue(in).getAsJsonObject());
+    private ByteBuffer decodeValues() {
+      byte[] bytes;
+      try {
+        bytes = Base64.getDecoder().decode(getString("figures"));
+      } catch (IllegalArgumentException e) {
+        throw expect("figures", "Base64");
+      }
+      if (bytes.length != codes.length() * BYTES_PER_LINK) {
+        throw expect("figures", BYTES_PER_LINK + " bytes for each tested link");
+      }
+      return ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
     }
 
-    String getString(String name) {
+    private String getString(String name) {
       if (fields.get(name) instanceof JsonPrimitive value && value.isString()) {
         return value.getAsString();
       }
       throw expect(name, "a string");
     }
 
-    FieldException expect(String name, String expectation) {
+    private FieldException expect(String name, String expectation) {
       return FieldException.expect(path + "." + name, expectation);
     }
   }
