@@ -1,11 +1,13 @@
 package io.commprobe;
 
 import io.commprobe.internal.fit.LineFitter;
+import io.commprobe.internal.fit.SweepFitter;
+import io.commprobe.internal.fit.TimeCurve;
 import io.commprobe.internal.util.Checks;
 import java.util.List;
 
 /**
- * The line time = latency + bytes / bandwidth, fitted for the least relative error.
+ * The line time = latency + bytes / bandwidth.
  *
  * @param latencyMicros the time of an empty message
  * @param microsPerByte the slope; 0 if time does not grow over the range
@@ -49,6 +51,10 @@ public record LinearFit(
    */
   public static LinearFit of(List<Measurement> measurements) {
     return LineFitter.fitLine(measurements);
+  }
+
+  static LinearFit fitEnds(List<Measurement> measurements) {
+    return SweepFitter.fitEnds(TimeCurve.of(measurements));
   }
 
   /**

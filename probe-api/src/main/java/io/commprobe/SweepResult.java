@@ -62,9 +62,12 @@ public final class SweepResult implements Result {
     return unreachedBytes;
   }
 
-  /** Returns one line that summarizes the link. Needs two different sizes. */
+  /**
+   * Returns the line that has the latency of the smallest messages and the bandwidth that the
+   * largest sustain. Needs two different sizes. For the sizes between, use {@link #model}.
+   */
   public LinearFit fit() {
-    return LinearFit.of(measurements);
+    return LinearFit.fitEnds(measurements);
   }
 
   /** Returns the model that passes through the measurements and the refinements. */

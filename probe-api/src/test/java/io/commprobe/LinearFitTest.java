@@ -7,9 +7,13 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 import java.util.Collections;
 import java.util.List;
 import java.util.Random;
+import java.util.Set;
+import java.util.stream.IntStream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.constraints.DoubleRange;
+import net.jqwik.api.constraints.IntRange;
+import net.jqwik.api.constraints.Size;
 import org.junit.jupiter.api.Test;
 
 class LinearFitTest {
@@ -26,6 +30,26 @@ class LinearFitTest {
         .isCloseTo(megabytesPerSecond * 1e6, withinPercentage(1e-9));
     assertThat(fit.residualError()).isLessThan(1e-6);
     assertThat(List.of(fit.fromBytes(), fit.toBytes())).containsExactly(1L, 1L << 22);
+  }
+
+  @Property(tries = 100, seed = "2")
+  void aSweepRecoversAnExactLineFromAnySizes(
+      @ForAll @Size(min = 2, max = 12) Set<@IntRange(max = 1 << 22) Integer> sizes) {
+    int[] bytes = sizes.stream().mapToInt(size -> size).toArray();
+    LinearFit fit = SweepResult.of(SyntheticLink.STRAIGHT.measureExactly(bytes)).fit();
+    assertThat(fit.latencyMicros()).isCloseTo(2, withinPercentage(0.001));
+    assertThat(fit.bandwidthBytesPerSecond()).isCloseTo(1e9, withinPercentage(0.001));
+  }
+
+  @Test
+  void aSweepHasTheBandwidthThatARateLimiterSustainsAndIgnoresASpike() {
+    List<Measurement> points =
+        IntStream.of(SyntheticLink.POWERS_OF_TWO)
+            .mapToObj(b -> Measurement.of(b, (b == 1 ? 60 : 25) + Math.max(0, b - 16_384) / 48.0))
+            .toList();
+    LinearFit fit = SweepResult.of(points).fit();
+    assertThat(fit.latencyMicros()).isCloseTo(25, withinPercentage(1));
+    assertThat(fit.bandwidthBytesPerSecond()).isCloseTo(48e6, withinPercentage(1));
   }
 
   @Test

@@ -2,7 +2,6 @@ package io.commprobe;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.commprobe.internal.stats.OrderStatistics;
 import java.io.IOException;
@@ -11,25 +10,34 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** Tests the model on other tools' measurements, which are not part of this repository. */
 class MeasuredTablesTest {
-  private static final Path DATA_DIRECTORY =
-      Path.of(System.getProperty("root.dir", ".."), "..", "shared", "data");
-
-  @BeforeEach
-  void requireData() {
-    assumeTrue(Files.isDirectory(DATA_DIRECTORY), "no measured tables in " + DATA_DIRECTORY);
+  @ParameterizedTest
+  @CsvSource({
+    "ib-csd3-imb, 1.0, 12000",
+    "slingshot-archer2-imb, 2.68, 11400",
+    "osu-azure-2node, 1.6, 23700",
+    "efa-p5-osu, 20.6, 2020",
+    "imb-juno-internode, 155, 114",
+    "ompi-c-tcp, 12.5, 1920",
+    "pingpong-beskow-intranode, 0.59, 5820"
+  })
+  void theFitHasTheLatencyAndTheSustainedBandwidth(String name, double micros, double megabytes)
+      throws IOException {
+    LinearFit fit =
+        SweepResult.of(readTable(SharedData.resolve("tables/" + name + ".csv"), 1, 1)).fit();
+    assertThat(fit.latencyMicros()).isCloseTo(micros, withinPercentage(3));
+    assertThat(fit.bandwidthBytesPerSecond()).isCloseTo(megabytes * 1e6, withinPercentage(3));
   }
 
   @Test
   void predictsPublishedTables() throws IOException {
     List<Path> files;
-    try (Stream<Path> listing = Files.list(DATA_DIRECTORY.resolve("tables"))) {
+    try (Stream<Path> listing = Files.list(SharedData.resolve("tables"))) {
       files = listing.toList();
     }
     assertThat(files).isNotEmpty();
@@ -56,7 +64,7 @@ class MeasuredTablesTest {
   })
   void findsTheSharedMemorySwitch(String name, int column, double microsPerUnit)
       throws IOException {
-    Path file = DATA_DIRECTORY.resolve("peer-output").resolve(name);
+    Path file = SharedData.resolve("peer-output").resolve(name);
     assertThat(CostModel.of(readTable(file, column, microsPerUnit)).switchBytes())
         .hasSizeLessThanOrEqualTo(3)
         .anyMatch(size -> size > 4000 && size <= 4096);

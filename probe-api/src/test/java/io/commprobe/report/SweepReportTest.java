@@ -31,6 +31,6 @@ class SweepReportTest {
   @Test
   void theTextGivesEachSegmentAndTheSwitchSize() {
     assertThat(TextReport.of(SWEEP).replaceAll("\\s+", " "))
-        .containsSubsequence("1 4096 1.000 10000", "8192 4194304 5.000 10000", "switches at 8 KiB");
+        .containsSubsequence("switches at 8 KiB", "1 4096 1.000 10000", "8192 4194304 5.000 10000");
   }
 }

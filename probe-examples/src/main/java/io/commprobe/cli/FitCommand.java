@@ -89,7 +89,7 @@ final class FitCommand implements Runnable {
 
   private void renderFit(SweepResult sweep, ReportWriter writer) {
     SweepRenderer.renderTitle("Fit", sweep, writer);
-    writer.drawSweepPlots(sweep);
+    SweepRenderer.renderPlots(sweep, writer);
     SweepRenderer.renderFits(sweep, writer);
     if (!sizes.isEmpty()) {
       writer.writeHeading("Predictions");

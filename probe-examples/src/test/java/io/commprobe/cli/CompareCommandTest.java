@@ -36,7 +36,8 @@ class CompareCommandTest {
             List.of("a", peerHost),
             Instant.EPOCH,
             mode,
-            ProbeOptions.defaults());
+            ProbeOptions.defaults(),
+            "");
     Optional<Timing> reverse =
         Optional.of(Timing.of(reverseMicros)).filter(unused -> mode == Mode.STREAM);
     List<Measurement> measurements =

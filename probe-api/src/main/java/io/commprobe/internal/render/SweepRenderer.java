@@ -23,11 +23,14 @@ import java.util.function.Function;
 
 /** Renders a sweep and its fits. */
 public final class SweepRenderer {
+  // A cache or a rate limiter's burst gives such a peak. A lower one only repeats the bandwidth.
+  private static final double MIN_PEAK_RATIO = 1.1;
+
   private SweepRenderer() {}
 
   static void renderSweep(SweepResult sweep, ReportWriter writer) {
     renderTitle("Sweep", sweep, writer);
-    writer.drawSweepPlots(sweep);
+    renderPlots(sweep, writer);
     renderTable(sweep.measurements(), writer);
     renderUnreachedSizes(sweep, writer);
     try {
@@ -36,14 +39,14 @@ public final class SweepRenderer {
       writer.writeHeading("Fit");
       writer.writeParagraph("No fit: " + e.getMessage());
     }
-    writer.writeHeading("Summary");
-    Map<String, String> properties = new LinkedHashMap<>();
-    properties.put(
-        "highest measured bandwidth", formatBandwidth(sweep.maxBandwidthBytesPerSecond()));
     if (ResultRenderer.isMeasuredByProbe(sweep.conditions())) {
-      properties.put("data integrity", ResultRenderer.formatIntegrity(sweep));
+      writer.writeProperties(Map.of("data integrity", ResultRenderer.formatIntegrity(sweep)));
     }
-    writer.writeProperties(properties);
+  }
+
+  /** Draws time and bandwidth against size. */
+  public static void renderPlots(SweepResult sweep, ReportWriter writer) {
+    writer.drawPlot(svg -> SweepPlots.drawPlots(sweep, svg));
   }
 
   /** Writes a title such as "Sweep of 23 sizes between ...". */
@@ -71,16 +74,26 @@ public final class SweepRenderer {
         Formats.formatMicros(fit.latencyMicros())
             + formatStandardError(fit.latencyErrorMicros(), "us"));
     line.put("bandwidth", formatFittedBandwidth(fit));
+    if (model.peakBytesPerSecond() > MIN_PEAK_RATIO * fit.bandwidthBytesPerSecond()) {
+      line.put(
+          "peak, not sustained",
+          formatBandwidth(model.peakBytesPerSecond())
+              + (" at " + Formats.formatSize(model.bytesForPercentOfPeak(100))));
+    }
     line.put("residual error", formatPercent(fit.residualError()) + " (RMS)");
     line.put(
         "range", Formats.formatSize(fit.fromBytes()) + " to " + Formats.formatSize(fit.toBytes()));
+    String switches = model.switchBytes().stream().map(Formats::formatSize).collect(joining(", "));
+    line.put("half of peak at", Formats.formatSize(model.halfPeakBytes()));
+    line.put("switches at", switches.isEmpty() ? "none" : switches);
     writer.writeHeading("Fit: time = latency + bytes / bandwidth");
     writer.writeProperties(line);
-    writer.writeHeading("Piecewise model");
-    writer.writeTable(
-        List.of("from bytes", "to bytes", "latency us", "MB/s", "residual"),
-        model.segments().stream().map(SweepRenderer::formatSegment).toList());
-    writer.writeProperties(describeModel(model));
+    if (model.segments().size() > 1) {
+      writer.writeHeading("Segments between protocol switches");
+      writer.writeTable(
+          List.of("from bytes", "to bytes", "latency us", "MB/s", "residual"),
+          model.segments().stream().map(SweepRenderer::formatSegment).toList());
+    }
   }
 
   private static String formatFittedBandwidth(LinearFit fit) {
@@ -106,15 +119,6 @@ public final class SweepRenderer {
         formatNumber(line.latencyMicros()),
         line.microsPerByte() == 0 ? "-" : formatMegabytes(line.bandwidthBytesPerSecond()),
         formatPercent(line.residualError()));
-  }
-
-  private static Map<String, String> describeModel(CostModel model) {
-    Map<String, String> properties = new LinkedHashMap<>();
-    String switches = model.switchBytes().stream().map(Formats::formatSize).collect(joining(", "));
-    properties.put("switches at", switches.isEmpty() ? "none" : switches);
-    properties.put("peak bandwidth", formatBandwidth(model.peakBytesPerSecond()));
-    properties.put("half of peak at", Formats.formatSize(model.halfPeakBytes()));
-    return properties;
   }
 
   // A column that would be empty in every row is omitted.

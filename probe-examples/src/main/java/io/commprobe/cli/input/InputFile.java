@@ -25,6 +25,11 @@ public final class InputFile {
 
   private InputFile() {}
 
+  /** Returns whether a file that starts with this text is a saved result. */
+  static boolean isJson(String start) {
+    return JSON.matcher(start).lookingAt();
+  }
+
   /** Like {@link #read(Path, Consumer)}, but discards the notes. */
   public static Result read(Path file) {
     return read(file, note -> {});
@@ -39,7 +44,7 @@ public final class InputFile {
     try (InputStream in = Files.newInputStream(file)) {
       byte[] start = in.readNBytes(MAX_TABLE_BYTES + 1);
       String text = new String(start, UTF_8);
-      if (!JSON.matcher(text).lookingAt()) {
+      if (!isJson(text)) {
         if (start.length > MAX_TABLE_BYTES) {
           throw Line.createFileError("it is not a saved result, and a table may be at most 16 MiB");
         }

@@ -119,6 +119,6 @@ final class RowReader {
   static Conditions createConditions(String source, Mode mode) {
     Conditions c = Conditions.of(source);
     return new Conditions(
-        c.library(), c.path(), c.jvm(), c.ranks(), c.hosts(), c.time(), mode, c.options());
+        c.library(), c.path(), c.jvm(), c.ranks(), c.hosts(), c.time(), mode, c.options(), "");
   }
 }

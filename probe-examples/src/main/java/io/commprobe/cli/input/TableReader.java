@@ -13,7 +13,6 @@ import java.util.regex.Pattern;
 final class TableReader {
   private static final int MAX_ROWS = 20_000;
   private static final int MAX_CAPTIONS = 12;
-  private static final int MAX_LINE_LENGTH = 2_000;
 
   /** The number of lines below a header that are searched for its first row. */
   private static final int LOOKAHEAD_LINES = 100;
@@ -21,10 +20,6 @@ final class TableReader {
   /** After this many consecutive lines of text, a number may belong to another program's output. */
   private static final int INTERRUPTION_LINES = 3;
 
-  private static final Pattern ANSI_ESCAPE = Pattern.compile("\\e\\[[\\d;?]*+[A-Za-z]|\uFEFF");
-  // A single no-break space before three digits groups them, unless it is the only separator.
-  private static final Pattern UNICODE_SPACE =
-      Pattern.compile("(?<!\\d)[\\p{Zs}&&[^ ]]|[\\p{Zs}&&[^ ]](?!\\d{3}(?!\\d))");
   private static final Pattern OWN_REPORT =
       Pattern.compile("(EuroBen s|S)weep of \\d+ sizes?( between .*)?");
 
@@ -48,7 +43,7 @@ final class TableReader {
 
   /** Returns the sweep in {@code text}, and passes remarks on how it was read to {@code notes}. */
   static SweepResult read(String text, Consumer<String> notes) {
-    List<String> lines = text.lines().map(TableReader::normalizeLine).toList();
+    List<String> lines = text.lines().map(Line::normalize).toList();
     TableReader reader = new TableReader(lines, LinePrefix.NONE);
     List<Table> tables = reader.findTables();
     if (tables.isEmpty()) {
@@ -74,17 +69,6 @@ final class TableReader {
                           + Table.SUPPORTED));
     }
     return RunCombiner.combine(tables, notes);
-  }
-
-  private static String normalizeLine(String line) {
-    if (line.length() > MAX_LINE_LENGTH) {
-      return "";
-    }
-    if (line.chars().allMatch(c -> c >= ' ' && c < 0x7f)) {
-      return line;
-    }
-    String spaced = UNICODE_SPACE.matcher(ANSI_ESCAPE.matcher(line).replaceAll("")).replaceAll(" ");
-    return spaced.matches(".*[\\s;|,].*") ? spaced : spaced.replaceAll("\\p{Zs}", " ");
   }
 
   private List<Table> findTables() {
