@@ -8,7 +8,7 @@ import java.util.Set;
  *
  * @param scope the kind of component that is at fault
  * @param ranks the ranks at fault, or the two ranks of a link; empty if hosts are at fault
- * @param hosts the hosts concerned; for an uplink, all hosts of its rack
+ * @param hosts the hosts concerned; for an uplink, all hosts below its switch
  * @param verdict {@link Verdict#FAILED} if none of its links could be measured, else {@link
  *     Verdict#SLOW}
  * @param links how many links this explains
@@ -17,6 +17,7 @@ import java.util.Set;
  * @param symptoms what is wrong with the links
  * @param direction the direction in which the bandwidth is too low
  * @param badLinks the worst of its links, at most 8
+ * @param slowdown the measured time over the reference time; infinite if the links failed
  */
 public record Finding(
     Scope scope,
@@ -27,7 +28,8 @@ public record Finding(
     String description,
     Set<Symptom> symptoms,
     Direction direction,
-    List<BadLink> badLinks) {
+    List<BadLink> badLinks,
+    double slowdown) {
   /** The kind of component that a finding names. */
   public enum Scope {
     /** One link between two ranks. */
@@ -38,7 +40,7 @@ public record Finding(
     HOST_PAIR,
     /** The links of one host. */
     HOST,
-    /** The links that leave one rack. */
+    /** The links that leave one switch, or all links of a dead switch. */
     UPLINK,
     /** Ranks whose shared-memory links are slow too. This is not a fault of the network. */
     CPU
@@ -75,15 +77,19 @@ public record Finding(
     badLinks = List.copyOf(badLinks);
   }
 
-  /** Creates a finding whose only evidence is its description, such as a test's stub. */
-  public Finding(
-      Scope scope,
-      List<Integer> ranks,
-      List<String> hosts,
-      Verdict verdict,
-      long links,
-      String description) {
-    this(scope, ranks, hosts, verdict, links, description, Set.of(), Direction.BOTH, List.of());
+  /** Returns a stub of a finding of low bandwidth, without links. */
+  public static Finding of(Scope scope, List<String> hosts, double slowdown) {
+    return new Finding(
+        scope,
+        List.of(),
+        hosts,
+        Verdict.SLOW,
+        0,
+        String.join(", ", hosts) + ": slow",
+        Set.of(Symptom.BANDWIDTH),
+        Direction.BOTH,
+        List.of(),
+        slowdown);
   }
 
   @Override

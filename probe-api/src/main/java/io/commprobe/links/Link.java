@@ -5,8 +5,9 @@ import java.util.EnumSet;
 import java.util.Set;
 
 /**
- * The values of one link, in single precision. They are all 0 if the link {@linkplain
- * Verdict#FAILED failed}. A link that was retested has the values of its retest.
+ * The values of one link, in single precision. A time that was not measured is 0, and all are 0 if
+ * the link {@linkplain Verdict#FAILED failed}. A link that was retested has the values of its best
+ * measurement.
  *
  * @param rankA the lower rank
  * @param rankB the higher rank
@@ -40,7 +41,11 @@ public record Link(
     /** It failed because a message did not arrive. */
     TIMED_OUT,
     /** It failed because a message arrived corrupted. */
-    CORRUPTED
+    CORRUPTED,
+    /** Its latency was measured while a rank waited for a CPU, so it is only an upper bound. */
+    LATENCY_CPU_WAIT,
+    /** Its transfer times are minima and not medians, because a rank waited for a CPU. */
+    TRANSFER_MINIMUM
   }
 
   /** Checks that the ranks are in order and that the values suit the verdict. */
@@ -52,35 +57,15 @@ public record Link(
     checkTime("reverseMicros", reverseMicros, verdict);
     Checks.requireNonNegative("latencyError", latencyError);
     Checks.requireNonNegative("transferError", transferError);
+    if (verdict != Verdict.FAILED && latencyMicros + transferMicros + reverseMicros == 0) {
+      throw Checks.createBadInput("latencyMicros or transferMicros", "above 0", 0);
+    }
     flags = FlagSets.intern(flags);
   }
 
-  /** Creates a link that is directional if its two transfer times differ, and has no other flag. */
-  public Link(
-      int rankA,
-      int rankB,
-      float latencyMicros,
-      float transferMicros,
-      float reverseMicros,
-      float latencyError,
-      float transferError,
-      Verdict verdict) {
-    this(
-        rankA,
-        rankB,
-        latencyMicros,
-        transferMicros,
-        reverseMicros,
-        latencyError,
-        transferError,
-        verdict,
-        transferMicros == reverseMicros ? Set.of() : Set.of(Flag.DIRECTIONAL));
-  }
-
   private static void checkTime(String setting, float micros, Verdict verdict) {
-    if (verdict != Verdict.FAILED) {
-      Checks.requirePositive(setting, micros);
-    } else if (micros != 0) {
+    Checks.requireNonNegative(setting, micros);
+    if (verdict == Verdict.FAILED && micros != 0) {
       throw Checks.createBadInput(setting, "0 for a failed link", micros);
     }
   }
@@ -88,17 +73,36 @@ public record Link(
   /** Returns a healthy, symmetric link whose noise is not known. */
   public static Link of(int rankA, int rankB, double latencyMicros, double transferMicros) {
     float transfer = (float) transferMicros;
-    return new Link(rankA, rankB, (float) latencyMicros, transfer, transfer, 0, 0, Verdict.OK);
+    return new Link(
+        rankA, rankB, (float) latencyMicros, transfer, transfer, 0, 0, Verdict.OK, Set.of());
+  }
+
+  /** Returns a healthy link with a transfer time for each direction. */
+  public static Link of(
+      int rankA, int rankB, double latencyMicros, double transferMicros, double reverseMicros) {
+    return new Link(
+        rankA,
+        rankB,
+        (float) latencyMicros,
+        (float) transferMicros,
+        (float) reverseMicros,
+        0,
+        0,
+        Verdict.OK,
+        Set.of(Flag.DIRECTIONAL));
   }
 
   /** Returns a link that could not be measured. */
   public static Link failed(int rankA, int rankB) {
-    return new Link(rankA, rankB, 0, 0, 0, 0, 0, Verdict.FAILED);
+    return new Link(rankA, rankB, 0, 0, 0, 0, 0, Verdict.FAILED, Set.of());
   }
 
-  /** Returns the bandwidth of a message of {@code bytes} that takes {@code micros}, or 0 for 0. */
+  /**
+   * Returns the bandwidth of a message of {@code bytes} that takes {@code micros}, or 0 for 0. An
+   * unknown size of 0 bytes stands for one MB.
+   */
   public static double toBytesPerSecond(int bytes, double micros) {
-    return micros == 0 ? 0 : bytes * 1e6 / micros;
+    return micros == 0 ? 0 : (bytes == 0 ? 1e6 : bytes) * 1e6 / micros;
   }
 
   /** Returns this link with another verdict. */

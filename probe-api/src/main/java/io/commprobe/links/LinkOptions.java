@@ -9,38 +9,59 @@ import java.util.function.Consumer;
 /**
  * What a link test measures. All ranks must agree, except on the listener. Start from {@link
  * #builder()}.
- *
- * @param schedule the pairs and their order; {@link Schedule#hostAware} if empty
- * @param bytes the message size for bandwidth
- * @param mode the traffic for bandwidth; latency is always ping-pong
- * @param keepMatrix whether rank 0 gathers every link's values
- * @param progress what rank 0 calls after each round and each retest
- * @param criteria the limits and the tolerance
  */
-public record LinkOptions(
-    Optional<Schedule> schedule,
-    int bytes,
-    Mode mode,
-    boolean keepMatrix,
-    Consumer<Progress> progress,
-    LinkCriteria criteria) {
+public final class LinkOptions {
+  private final Optional<Schedule> schedule;
+  private final int bytes;
+  private final Mode mode;
+  private final boolean keepMatrix;
+  private final Consumer<Progress> progress;
+  private final LinkCriteria criteria;
+  private final Topology topology;
 
-  /** Checks each setting. */
-  public LinkOptions {
-    Checks.requireBandwidthSize(bytes);
-    Checks.requireNonNull("mode", mode);
-    Checks.requireNonNull("the progress listener", progress);
-    Checks.requireNonNull("criteria", criteria);
+  private LinkOptions(Builder builder) {
+    schedule = builder.schedule;
+    bytes = builder.bytes;
+    mode = Checks.requireNonNull("mode", builder.mode);
+    keepMatrix = builder.keepMatrix;
+    progress = Checks.requireNonNull("the progress listener", builder.progress);
+    criteria = new LinkCriteria(builder.minBandwidth, builder.maxLatency, builder.tolerance);
+    topology = builder.topology;
   }
 
-  /** Creates options with no limits and the default tolerance. */
-  public LinkOptions(
-      Optional<Schedule> schedule,
-      int bytes,
-      Mode mode,
-      boolean keepMatrix,
-      Consumer<Progress> progress) {
-    this(schedule, bytes, mode, keepMatrix, progress, LinkCriteria.DEFAULT);
+  /** Returns the pairs and their order; {@link Schedule#hostAware} if empty. */
+  public Optional<Schedule> schedule() {
+    return schedule;
+  }
+
+  /** Returns the message size for bandwidth. */
+  public int bytes() {
+    return bytes;
+  }
+
+  /** Returns the traffic for bandwidth; latency is always ping-pong. */
+  public Mode mode() {
+    return mode;
+  }
+
+  /** Returns whether rank 0 gathers every link's values. */
+  public boolean keepMatrix() {
+    return keepMatrix;
+  }
+
+  /** Returns what rank 0 calls after each round and each retest. */
+  public Consumer<Progress> progress() {
+    return progress;
+  }
+
+  /** Returns the limits and the tolerance. */
+  public LinkCriteria criteria() {
+    return criteria;
+  }
+
+  /** Returns the given topology, or {@link Topology#NONE}. */
+  public Topology topology() {
+    return topology;
   }
 
   /** Returns a builder that holds the defaults: host-aware, 1 MiB, ping-pong and no matrix. */
@@ -58,6 +79,7 @@ public record LinkOptions(
     private double minBandwidth;
     private double maxLatency;
     private double tolerance = LinkCriteria.DEFAULT.tolerance();
+    private Topology topology = Topology.NONE;
 
     private Builder() {}
 
@@ -103,6 +125,12 @@ public record LinkOptions(
       return this;
     }
 
+    /** Sets the switches of all hosts, instead of Slurm's or inferred ones. */
+    public Builder topology(Topology value) {
+      topology = Checks.requireNonNull("topology", value);
+      return this;
+    }
+
     /** Sets what rank 0 calls after each round and each retest. */
     public Builder onProgress(Consumer<Progress> listener) {
       progress = listener;
@@ -111,13 +139,7 @@ public record LinkOptions(
 
     /** Returns the options. */
     public LinkOptions build() {
-      return new LinkOptions(
-          schedule,
-          bytes,
-          mode,
-          keepMatrix,
-          progress,
-          new LinkCriteria(minBandwidth, maxLatency, tolerance));
+      return new LinkOptions(this);
     }
   }
 }

@@ -7,6 +7,7 @@ import io.commprobe.internal.diagnosis.Diagnosis;
 import io.commprobe.internal.stats.OrderStatistics;
 import io.commprobe.internal.util.Checks;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
@@ -14,16 +15,22 @@ import java.util.Set;
  * The outcome of a link test. Every rank gets the same, except for the matrix.
  *
  * @param schedule the description of the schedule
- * @param bytes the message size that bandwidth was measured with
- * @param findings what is wrong, the widest cause first; empty if nothing was found
- * @param tiers the kinds of link found, with their reference values
+ * @param bytes the message size that bandwidth was measured with; 0 for an imported table that does
+ *     not give it, whose transfer times are then those of one MB
+ * @param findings what is wrong, the largest slowdown first; empty if nothing was found
+ * @param tiers the levels of links, with their reference values
  * @param counts how many links got each verdict
  * @param rounds a summary of each round, up to the first 65,536
  * @param matrix every link; only on rank 0, and only if it was asked for
  * @param caveats the reasons to trust the values less
  * @param conditions where and how this was measured, with the host of every rank
  * @param criteria the limits and the tolerance
- * @param judged whether there was a limit, or links to compare with each other
+ * @param judged whether the measurements allow a verdict on every host
+ * @param reason why they do not, as a sentence; empty if they do
+ * @param topology the switches of the job's hosts
+ * @param distantHosts the hosts with full bandwidth whose latency is high by what a few switches
+ *     could add. They are no finding.
+ * @param slurmNames the name that Slurm knows a host by, where it differs from the host's name
  */
 public record LinkReport(
     String schedule,
@@ -36,7 +43,11 @@ public record LinkReport(
     Set<Caveat> caveats,
     Conditions conditions,
     LinkCriteria criteria,
-    boolean judged)
+    boolean judged,
+    String reason,
+    Topology topology,
+    List<String> distantHosts,
+    Map<String, String> slurmNames)
     implements Result {
   /** How many links got each {@link Verdict}. */
   public record Counts(long ok, long contended, long slow, long failed) {
@@ -48,9 +59,9 @@ public record LinkReport(
 
   /** The overall verdict of a link test. */
   public enum Status {
-    /** The links were judged, and there is no finding. */
+    /** Every host was judged, and there is no finding. */
     HEALTHY,
-    /** There is no finding, but also no limit and nothing to compare with, as with two hosts. */
+    /** There is no finding, but the measurements allow no verdict; see {@link #reason()}. */
     NOT_JUDGED,
     /** There is a finding. */
     FAULTY
@@ -58,11 +69,13 @@ public record LinkReport(
 
   /** Copies the collections and checks that the matrix has a host for each rank. */
   public LinkReport {
-    Checks.requireBetween("bytes", 1, Checks.MAX_BYTES, bytes);
+    Checks.requireBetween("bytes", 0, Checks.MAX_BYTES, bytes);
     findings = List.copyOf(findings);
     tiers = List.copyOf(tiers);
     rounds = List.copyOf(rounds);
     caveats = Set.copyOf(caveats);
+    distantHosts = List.copyOf(distantHosts);
+    slurmNames = Map.copyOf(slurmNames);
     int hosts = conditions.hosts().size();
     if (matrix.isPresent() && matrix.get().ranks() != hosts) {
       throw Checks.createBadInput(
@@ -70,34 +83,29 @@ public record LinkReport(
     }
   }
 
-  /** Creates a report with default criteria, judged unless it has two hosts or only one link. */
-  public LinkReport(
-      String schedule,
-      int bytes,
-      List<Finding> findings,
-      List<Tier> tiers,
-      Counts counts,
-      List<RoundSummary> rounds,
-      Optional<LinkMatrix> matrix,
-      Set<Caveat> caveats,
-      Conditions conditions) {
-    this(
-        schedule,
-        bytes,
+  /** Returns a stub with these findings and no measurements. It is healthy if there are none. */
+  public static LinkReport of(List<Finding> findings) {
+    return new LinkReport(
+        "",
+        0,
         findings,
-        tiers,
-        counts,
-        rounds,
-        matrix,
-        caveats,
-        conditions,
+        List.of(),
+        new Counts(0, 0, 0, 0),
+        List.of(),
+        Optional.empty(),
+        Set.of(),
+        Conditions.of(""),
         LinkCriteria.DEFAULT,
-        counts.total() > 1 && Set.copyOf(conditions.hosts()).size() != 2);
+        true,
+        "",
+        Topology.NONE,
+        List.of(),
+        Map.of());
   }
 
   /**
-   * Diagnoses values from anywhere, such as a test's. Nothing can be retested, so every outlier is
-   * {@link Verdict#SLOW}, unless it is marked as contended or as having shared an adapter.
+   * Diagnoses values from anywhere, such as a test's. Nothing can be retested, so every value is
+   * taken as confirmed, unless its link is marked as contended or as having shared an adapter.
    *
    * @param bytes the message size of the transfer times
    */
@@ -111,14 +119,27 @@ public record LinkReport(
     return Diagnosis.diagnoseMatrix(matrix, hostOfEachRank, bytes, criteria);
   }
 
-  /** Returns whether there are no findings. {@link #getStatus} also tells whether that counts. */
+  /**
+   * The same for values that were measured under {@code conditions}, which give each rank's host. A
+   * topology that is not {@linkplain Topology#isKnown known} is inferred.
+   */
+  public static LinkReport diagnose(
+      LinkMatrix matrix,
+      Conditions conditions,
+      int bytes,
+      LinkCriteria criteria,
+      Topology topology) {
+    return Diagnosis.diagnoseMatrix(matrix, conditions.hosts(), bytes, criteria);
+  }
+
+  /** Returns whether the status is {@link Status#HEALTHY}. */
   public boolean healthy() {
-    return findings.isEmpty();
+    return getStatus() == Status.HEALTHY;
   }
 
   /** Returns the overall verdict. */
   public Status getStatus() {
-    return !healthy() ? Status.FAULTY : judged ? Status.HEALTHY : Status.NOT_JUDGED;
+    return !findings.isEmpty() ? Status.FAULTY : judged ? Status.HEALTHY : Status.NOT_JUDGED;
   }
 
   /** Returns each host that a finding names, once, in the order of the findings. */
@@ -127,13 +148,37 @@ public record LinkReport(
   }
 
   /**
-   * Returns what the links of a round carried together: the median over the fullest rounds, or 0
-   * without rounds. Under a bisection schedule this is the bisection bandwidth.
+   * Returns the hosts that are themselves at fault, worst first, under the names that Slurm knows.
+   * The ends of a bad path, the hosts below a bad switch and CPU findings are left out.
+   */
+  public List<String> getHostsToExclude() {
+    return findings.stream()
+        .filter(
+            finding ->
+                finding.scope() == Finding.Scope.HOST || finding.scope() == Finding.Scope.RANK)
+        .flatMap(finding -> finding.hosts().stream())
+        .map(host -> slurmNames.getOrDefault(host, host))
+        .distinct()
+        .toList();
+  }
+
+  /** Returns the tier that holds the reference values of the links between two hosts. */
+  public Optional<Tier> findTier(String hostA, String hostB) {
+    int level = topology.getLevel(hostA, hostB);
+    return tiers.stream().filter(tier -> tier.level() == level).findFirst();
+  }
+
+  /**
+   * Returns what the links of a round carried together during one common interval: the median over
+   * the fullest rounds that have a total, or 0 without any. Under a bisection schedule this is the
+   * bisection bandwidth.
    */
   public double aggregateBytesPerSecond() {
-    int fullest = rounds.stream().mapToInt(RoundSummary::links).max().orElse(0);
+    List<RoundSummary> loaded =
+        rounds.stream().filter(round -> round.totalBytesPerSecond() > 0).toList();
+    int fullest = loaded.stream().mapToInt(RoundSummary::links).max().orElse(0);
     double[] totals =
-        rounds.stream()
+        loaded.stream()
             .filter(round -> round.links() == fullest)
             .mapToDouble(RoundSummary::totalBytesPerSecond)
             .toArray();

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.commprobe.report.HtmlReport;
 import io.commprobe.report.TextReport;
 import java.util.List;
+import java.util.Set;
 import java.util.function.ToDoubleBiFunction;
 import org.junit.jupiter.api.Test;
 
@@ -21,7 +22,8 @@ class LinkReportRenderingTest {
       for (int a = 0; a < b; a++) {
         float forward = (float) microsFromTo.applyAsDouble(a, b);
         float reverse = (float) microsFromTo.applyAsDouble(b, a);
-        matrix.add(new Link(a, b, 2, forward, reverse, 0, 0, Verdict.OK));
+        matrix.add(
+            new Link(a, b, 2, forward, reverse, 0, 0, Verdict.OK, Set.of(Link.Flag.DIRECTIONAL)));
       }
     }
     return LinkReport.diagnose(matrix.build(), hosts, BYTES);

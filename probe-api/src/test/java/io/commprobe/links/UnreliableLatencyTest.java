@@ -3,6 +3,7 @@ package io.commprobe.links;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.commprobe.links.Finding.Scope;
+import java.util.Set;
 import java.util.function.IntBinaryOperator;
 import org.junit.jupiter.api.Test;
 
@@ -17,7 +18,8 @@ class UnreliableLatencyTest {
       for (int to = from + 1; to < HOST_COUNT; to++) {
         float latency = (float) latencyMicros.applyAsInt(from, to);
         float transfer = (float) transferMicros.applyAsInt(from, to);
-        matrix.add(new Link(from, to, latency, transfer, transfer, latencyError, 0, Verdict.OK));
+        matrix.add(
+            new Link(from, to, latency, transfer, transfer, latencyError, 0, Verdict.OK, Set.of()));
       }
     }
     return LinkReport.diagnose(matrix.build(), new TestCluster(HOST_COUNT, 1).listHosts(), 1 << 20);

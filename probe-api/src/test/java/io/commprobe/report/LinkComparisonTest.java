@@ -4,11 +4,14 @@ import static io.commprobe.report.ComparisonTest.findChanges;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.commprobe.links.Link;
+import io.commprobe.links.LinkCriteria;
 import io.commprobe.links.LinkReport;
+import io.commprobe.links.Topology;
 import io.commprobe.links.Verdict;
 import io.commprobe.report.Comparison.Outcome;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
@@ -46,7 +49,8 @@ class LinkComparisonTest {
 
   private static LinkReport createTwoHostReport(float micros, float error) {
     return ResultFixtures.createAllPairsReport(
-        List.of("a", "b"), (a, b) -> new Link(a, b, 1, micros, micros, 0, error, Verdict.OK));
+        List.of("a", "b"),
+        (a, b) -> new Link(a, b, 1, micros, micros, 0, error, Verdict.OK, Set.of()));
   }
 
   @Test
@@ -66,7 +70,13 @@ class LinkComparisonTest {
             List.of(),
             alone.matrix(),
             Set.of(),
-            alone.conditions());
+            alone.conditions(),
+            LinkCriteria.DEFAULT,
+            true,
+            "",
+            Topology.NONE,
+            List.of(),
+            Map.of());
 
     assertThat(Comparison.of(otherSchedule, shared).regressed()).isFalse();
     assertThat(Comparison.of(otherSchedule, shared).notes())

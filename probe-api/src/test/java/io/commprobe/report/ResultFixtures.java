@@ -15,17 +15,21 @@ import io.commprobe.group.GroupResult;
 import io.commprobe.group.GroupTiming;
 import io.commprobe.group.OperationMeasurement;
 import io.commprobe.group.OperationsResult;
+import io.commprobe.links.Direction;
 import io.commprobe.links.Finding;
 import io.commprobe.links.Finding.Scope;
 import io.commprobe.links.Link;
+import io.commprobe.links.LinkCriteria;
 import io.commprobe.links.LinkMatrix;
 import io.commprobe.links.LinkReport;
 import io.commprobe.links.RoundSummary;
 import io.commprobe.links.Tier;
+import io.commprobe.links.Topology;
 import io.commprobe.links.Verdict;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiFunction;
@@ -58,7 +62,17 @@ final class ResultFixtures {
   static LinkReport createLinkReport() {
     LinkMatrix matrix =
         LinkMatrix.builder(4)
-            .add(new Link(0, 1, 0.3f, 90.1f, 91.2f, 0.01f, 0.02f, Verdict.OK))
+            .add(
+                new Link(
+                    0,
+                    1,
+                    0.3f,
+                    90.1f,
+                    91.2f,
+                    0.01f,
+                    0.02f,
+                    Verdict.OK,
+                    Set.of(Link.Flag.DIRECTIONAL)))
             .add(Link.of(0, 3, 1.5, 110).with(Verdict.CONTENDED))
             .add(Link.of(1, 2, 1.6, 440).with(Verdict.SLOW))
             .add(Link.failed(1, 3))
@@ -66,25 +80,21 @@ final class ResultFixtures {
     return new LinkReport(
         "all pairs",
         1 << 20,
+        createFindings(),
         List.of(
-            new Finding(Scope.HOST, List.of(), List.of("b"), Verdict.SLOW, 4, "a host"),
-            new Finding(
-                Scope.HOST_PAIR, List.of(), List.of("a", "b"), Verdict.SLOW, 3, "two hosts"),
-            new Finding(Scope.RANK, List.of(1), List.of("a"), Verdict.SLOW, 2, "a rank"),
-            new Finding(
-                Scope.LINK,
-                List.of(1, 3),
-                List.of("a", "nœud \"3\""),
-                Verdict.FAILED,
-                1,
-                "a link")),
-        List.of(new Tier("shared memory", 1, 0.3, 1.15e10), new Tier("network", 2, 1.5, 9.5e9)),
+            new Tier("shared memory", 0, 1, 0.3, 1.15e10), new Tier("network", 1, 2, 1.5, 9.5e9)),
         new LinkReport.Counts(1, 2, 3, 4),
         List.of(
             new RoundSummary(0, 2, 1.6, 2.4e9, 1.2e10), new RoundSummary(1, 1, Double.NaN, 0, 0)),
         Optional.of(matrix),
         Set.of(Caveat.SHARED_CORE),
-        createConditions(Mode.BIDIRECTIONAL, List.of("a", "a", "b", "nœud \"3\"")));
+        createConditions(Mode.BIDIRECTIONAL, List.of("a", "a", "b", "nœud \"3\"")),
+        LinkCriteria.DEFAULT,
+        true,
+        "",
+        Topology.NONE,
+        List.of(),
+        Map.of());
   }
 
   static GroupResult createGroupResult() {
@@ -155,7 +165,13 @@ final class ResultFixtures {
         List.of(),
         Optional.of(matrix),
         Set.of(),
-        createConditions(Mode.PING_PONG, hosts));
+        createConditions(Mode.PING_PONG, hosts),
+        LinkCriteria.DEFAULT,
+        true,
+        "",
+        Topology.NONE,
+        List.of(),
+        Map.of());
   }
 
   static LinkReport removeMatrix(LinkReport r, List<Finding> findings) {
@@ -168,10 +184,64 @@ final class ResultFixtures {
         r.rounds(),
         Optional.empty(),
         r.caveats(),
-        r.conditions());
+        r.conditions(),
+        LinkCriteria.DEFAULT,
+        true,
+        "",
+        Topology.NONE,
+        List.of(),
+        Map.of());
   }
 
   static List<String> createHostNames(int ranks, int ranksPerHost) {
     return IntStream.range(0, ranks).mapToObj(rank -> "node" + rank / ranksPerHost).toList();
+  }
+
+  private static List<Finding> createFindings() {
+    return List.of(
+        new Finding(
+            Scope.HOST,
+            List.of(),
+            List.of("b"),
+            Verdict.SLOW,
+            4,
+            "a host",
+            Set.of(),
+            Direction.BOTH,
+            List.of(),
+            2),
+        new Finding(
+            Scope.HOST_PAIR,
+            List.of(),
+            List.of("a", "b"),
+            Verdict.SLOW,
+            3,
+            "two hosts",
+            Set.of(),
+            Direction.BOTH,
+            List.of(),
+            2),
+        new Finding(
+            Scope.RANK,
+            List.of(1),
+            List.of("a"),
+            Verdict.SLOW,
+            2,
+            "a rank",
+            Set.of(),
+            Direction.BOTH,
+            List.of(),
+            2),
+        new Finding(
+            Scope.LINK,
+            List.of(1, 3),
+            List.of("a", "nœud \"3\""),
+            Verdict.FAILED,
+            1,
+            "a link",
+            Set.of(),
+            Direction.BOTH,
+            List.of(),
+            2));
   }
 }

@@ -177,7 +177,8 @@ class ResultsTest {
                         nextPositiveFloat(random),
                         nextPositiveFloat(random),
                         nextPositiveFloat(random),
-                        Verdict.values()[random.nextInt(3)]));
+                        Verdict.values()[random.nextInt(3)],
+                        Set.of()));
     assertThat(readJson(toJson(report))).isEqualTo(report);
   }
 

@@ -14,11 +14,13 @@ import io.commprobe.links.LinkCriteria;
 import io.commprobe.links.LinkMatrix;
 import io.commprobe.links.LinkReport;
 import io.commprobe.links.Symptom;
+import io.commprobe.links.Topology;
 import io.commprobe.links.Verdict;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -35,7 +37,8 @@ class SavedLinkReportTest {
                 Link.of(a, b, 1, 2)
                     .withFlag(flags[a % flags.length], true)
                     .withFlag(flags[b % flags.length], true));
-    Link link = new Link(0, 1, 0.1f, 2.2f, 7.7f, 0.01f, 0.02f, Verdict.SLOW);
+    Link link =
+        new Link(0, 1, 0.1f, 2.2f, 7.7f, 0.01f, 0.02f, Verdict.SLOW, Set.of(Link.Flag.DIRECTIONAL));
     Finding.BadLink badLink =
         new Finding.BadLink(link, Set.of(Symptom.BANDWIDTH), Direction.INBOUND, 0.1f, 2.1f);
     Finding finding =
@@ -48,7 +51,8 @@ class SavedLinkReportTest {
             "a rack",
             Set.of(Symptom.values()),
             Direction.OUTBOUND,
-            List.of(badLink));
+            List.of(badLink),
+            2);
     LinkReport report =
         new LinkReport(
             "by host",
@@ -61,7 +65,11 @@ class SavedLinkReportTest {
             Set.of(),
             flagged.conditions(),
             new LinkCriteria(1e9, 2, 0.3),
-            false);
+            false,
+            "",
+            Topology.NONE,
+            List.of(),
+            Map.of());
 
     assertThat(readJson(toJson(report))).isEqualTo(report);
   }

@@ -5,8 +5,10 @@ import io.commprobe.Mode;
 import io.commprobe.ProbeOptions;
 import io.commprobe.Result;
 import io.commprobe.links.Link;
+import io.commprobe.links.LinkCriteria;
 import io.commprobe.links.LinkMatrix;
 import io.commprobe.links.LinkReport;
+import io.commprobe.links.Topology;
 import io.commprobe.links.Verdict;
 import io.commprobe.report.Comparison;
 import io.commprobe.report.HtmlReport;
@@ -17,6 +19,7 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SplittableRandom;
@@ -94,6 +97,12 @@ public final class ReportBench {
             hosts,
             Instant.EPOCH,
             Mode.PING_PONG,
-            ProbeOptions.defaults()));
+            ProbeOptions.defaults()),
+        LinkCriteria.DEFAULT,
+        true,
+        "",
+        Topology.NONE,
+        List.of(),
+        Map.of());
   }
 }

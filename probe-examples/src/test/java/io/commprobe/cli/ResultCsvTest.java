@@ -21,8 +21,10 @@ import io.commprobe.group.OperationsResult;
 import io.commprobe.group.TimeDefinition;
 import io.commprobe.links.Finding;
 import io.commprobe.links.Link;
+import io.commprobe.links.LinkCriteria;
 import io.commprobe.links.LinkMatrix;
 import io.commprobe.links.LinkReport;
+import io.commprobe.links.Topology;
 import io.commprobe.links.Verdict;
 import io.commprobe.monitor.LinkEvent;
 import io.commprobe.monitor.LinkEvent.Speed;
@@ -36,6 +38,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.IntFunction;
@@ -135,7 +138,13 @@ class ResultCsvTest {
             List.of(),
             Optional.of(matrix),
             Set.of(),
-            createConditions(mode));
+            createConditions(mode),
+            LinkCriteria.DEFAULT,
+            true,
+            "",
+            Topology.NONE,
+            List.of(),
+            Map.of());
 
     assertThat(toCsvLines(report).get(1))
         .startsWith("0,1,a,b,2.00000,10.0000,ok,1000,,,," + direction);
@@ -145,7 +154,7 @@ class ResultCsvTest {
   void linksOfAPingPongTestShowTheirDirectionsAndFailures() throws IOException {
     LinkMatrix matrix =
         LinkMatrix.builder(3)
-            .add(new Link(0, 1, 2, 100, 200, 0, 0, Verdict.OK))
+            .add(new Link(0, 1, 2, 100, 200, 0, 0, Verdict.OK, Set.of(Link.Flag.DIRECTIONAL)))
             .add(Link.failed(0, 2).withFlag(Link.Flag.TIMED_OUT, true))
             .add(Link.failed(1, 2).withFlag(Link.Flag.CORRUPTED, true))
             .build();

@@ -16,6 +16,7 @@ import io.commprobe.links.Tier;
 import io.commprobe.links.Verdict;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
@@ -103,7 +104,11 @@ public record Diagnosis(
         Set.of(),
         conditions,
         criteria,
-        diagnosis.judged);
+        diagnosis.judged,
+        "",
+        io.commprobe.links.Topology.NONE,
+        List.of(),
+        Map.of());
   }
 
   private static Verdict judgeWithoutRetest(Link link, TierThresholds thresholds) {

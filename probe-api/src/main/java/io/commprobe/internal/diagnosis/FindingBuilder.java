@@ -224,10 +224,19 @@ final class FindingBuilder {
     Direction direction = Channel.toDirection(channels);
     Finding undescribed =
         new Finding(
-            subject.scope, ranks, names, verdict, badCount, "", symptoms, direction, badLinks);
+            subject.scope, ranks, names, verdict, badCount, "", symptoms, direction, badLinks, 2);
     String description =
         FindingText.describe(undescribed, linkCount, cause.local(), thresholds, bytes);
     return new Finding(
-        subject.scope, ranks, names, verdict, badCount, description, symptoms, direction, badLinks);
+        subject.scope,
+        ranks,
+        names,
+        verdict,
+        badCount,
+        description,
+        symptoms,
+        direction,
+        badLinks,
+        2);
   }
 }

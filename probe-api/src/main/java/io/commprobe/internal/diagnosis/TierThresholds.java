@@ -265,6 +265,7 @@ public final class TierThresholds {
         tiers.add(
             new Tier(
                 name,
+                1,
                 linkCounts[tier],
                 references[TierHistograms.toIndex(tier, Metric.LATENCY)],
                 Link.toBytesPerSecond(bytes, transferMicros)));

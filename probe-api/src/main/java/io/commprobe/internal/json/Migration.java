@@ -7,10 +7,14 @@ import io.commprobe.Measurement;
 import io.commprobe.Mode;
 import io.commprobe.links.Finding;
 import io.commprobe.links.Link;
+import io.commprobe.links.LinkCriteria;
 import io.commprobe.links.LinkMatrix;
 import io.commprobe.links.LinkReport;
+import io.commprobe.links.Topology;
 import io.commprobe.links.Verdict;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** Supplies the values that an older format version does not have. */
 final class Migration {
@@ -43,7 +47,13 @@ final class Migration {
         report.rounds(),
         report.matrix().map(matrix -> directional ? markDirectional(matrix) : matrix),
         report.caveats(),
-        report.conditions());
+        report.conditions(),
+        LinkCriteria.DEFAULT,
+        report.counts().total() > 1 && Set.copyOf(report.conditions().hosts()).size() != 2,
+        "",
+        Topology.NONE,
+        List.of(),
+        Map.of());
   }
 
   private static LinkMatrix markDirectional(LinkMatrix matrix) {

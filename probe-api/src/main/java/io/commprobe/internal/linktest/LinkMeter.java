@@ -103,7 +103,8 @@ public final class LinkMeter {
                   micros,
                   UnreliableLatency.limitError(result.timing().relativeError()),
                   0,
-                  Verdict.OK)
+                  Verdict.OK,
+                  Set.of())
               .withFlag(Link.Flag.INTERMITTENT, hasStalled(result.timing()));
         });
   }
@@ -152,7 +153,8 @@ public final class LinkMeter {
                   subtractReply(statistic.applyAsDouble(reverse), replyMicros),
                   link.latencyError(),
                   (float) error,
-                  Verdict.OK)
+                  Verdict.OK,
+                  Set.of())
               .withFlag(Link.Flag.DIRECTIONAL, result.reverse().isPresent())
               .withFlag(
                   Link.Flag.INTERMITTENT,

@@ -21,10 +21,12 @@ import io.commprobe.links.LinkOptions;
 import io.commprobe.links.LinkReport;
 import io.commprobe.links.RoundSummary;
 import io.commprobe.links.Schedule;
+import io.commprobe.links.Topology;
 import io.commprobe.links.Verdict;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.IntStream;
@@ -173,7 +175,11 @@ public final class LinkTestRunner {
         self.createConditions(
             IntStream.range(0, self.size).boxed().toList(), options.mode(), merged[1]),
         options.criteria(),
-        diagnosis.judged());
+        diagnosis.judged(),
+        "",
+        Topology.NONE,
+        List.of(),
+        Map.of());
   }
 
   private void reportProgress(long plannedRounds) {

@@ -171,6 +171,7 @@ final class UplinkLoadTest {
         description,
         Set.of(Symptom.BANDWIDTH),
         Direction.BOTH,
-        badLinks);
+        badLinks,
+        2);
   }
 }

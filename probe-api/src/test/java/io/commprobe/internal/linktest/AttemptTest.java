@@ -9,12 +9,14 @@ import io.commprobe.links.Link;
 import io.commprobe.links.LinkCriteria;
 import io.commprobe.links.Verdict;
 import java.util.List;
+import java.util.Set;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class AttemptTest {
   private static Link createLink(float forwardMicros, float reverseMicros) {
-    return new Link(0, 1, 10, forwardMicros, reverseMicros, 0, 0, Verdict.OK);
+    return new Link(
+        0, 1, 10, forwardMicros, reverseMicros, 0, 0, Verdict.OK, Set.of(Link.Flag.DIRECTIONAL));
   }
 
   @ParameterizedTest

@@ -11,6 +11,7 @@ import io.commprobe.links.Link;
 import io.commprobe.links.LinkCriteria;
 import io.commprobe.links.Verdict;
 import java.util.List;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -19,7 +20,8 @@ class CpuStarvationTest {
   @Test
   void explainsAShortTransferThatAFewTimeSlicesMultiplied() {
     List<Link> healthy = List.of(Link.of(0, 2, 10, 1300), Link.of(1, 2, 10, 1300));
-    Attempt slow = Attempt.of(new Link(0, 1, 10, 1300, 6500, 1, 0, Verdict.OK));
+    Attempt slow =
+        Attempt.of(new Link(0, 1, 10, 1300, 6500, 1, 0, Verdict.OK, Set.of(Link.Flag.DIRECTIONAL)));
 
     assertThat(CpuStarvation.explains(List.of(slow, slow), computeThresholds(healthy))).isTrue();
     assertThat(CpuStarvation.explains(List.of(slow, slow, slow), computeThresholds(healthy)))
@@ -72,8 +74,28 @@ class CpuStarvationTest {
     TierThresholds thresholds = computeThresholds(healthy);
     List<Attempt> measurements =
         List.of(
-            Attempt.of(new Link(0, 1, 10, 10000, firstMicros, latencyError, 0, Verdict.OK)),
-            Attempt.of(new Link(0, 1, 10, 10000, secondMicros, latencyError, 0, Verdict.OK)));
+            Attempt.of(
+                new Link(
+                    0,
+                    1,
+                    10,
+                    10000,
+                    firstMicros,
+                    latencyError,
+                    0,
+                    Verdict.OK,
+                    Set.of(Link.Flag.DIRECTIONAL))),
+            Attempt.of(
+                new Link(
+                    0,
+                    1,
+                    10,
+                    10000,
+                    secondMicros,
+                    latencyError,
+                    0,
+                    Verdict.OK,
+                    Set.of(Link.Flag.DIRECTIONAL))));
 
     assertThat(CpuStarvation.explains(measurements, thresholds)).isEqualTo(expected);
   }

@@ -7,6 +7,7 @@ import io.commprobe.links.Link;
 import io.commprobe.links.Verdict;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -18,7 +19,16 @@ class SuspectTest {
           List.of(Link.of(0, 2, 16, 1500), Link.of(1, 2, 16, 1500)));
 
   private static Link createLink(double reverseMicros, double transferError) {
-    return new Link(0, 1, 16, 1500, (float) reverseMicros, 0.1f, (float) transferError, Verdict.OK);
+    return new Link(
+        0,
+        1,
+        16,
+        1500,
+        (float) reverseMicros,
+        0.1f,
+        (float) transferError,
+        Verdict.OK,
+        Set.of(Link.Flag.DIRECTIONAL));
   }
 
   private static Suspect retest(double cpuWait, double transferError, double... reverseMicros) {
