@@ -9,34 +9,55 @@ import java.util.function.Consumer;
 /**
  * The settings of a monitor. All ranks must agree, except on the baseline and the listeners. Start
  * from {@link #builder()}.
- *
- * @param schedule the pairs and their order; {@link Schedule#hostAware} if empty
- * @param overhead the share of the run time that the monitor may take
- * @param factor how many times worse than its baseline a link must be to count as degraded
- * @param baseline a link test to take baselines from; only rank 0's counts
- * @param listener what this rank calls, from {@link LinkMonitor#step()}, when any fault begins or
- *     ends
- * @param sampleListener what this rank calls, from {@link LinkMonitor#step()}, for each measurement
- *     of any link
  */
-public record MonitorOptions(
-    Optional<Schedule> schedule,
-    double overhead,
-    double factor,
-    Optional<LinkReport> baseline,
-    Consumer<LinkEvent> listener,
-    Consumer<LinkSample> sampleListener) {
+public final class MonitorOptions {
+  private final Optional<Schedule> schedule;
+  private final double overhead;
+  private final double factor;
+  private final Optional<LinkReport> baseline;
+  private final Consumer<LinkEvent> listener;
+  private final Consumer<LinkSample> sampleListener;
 
-  /** Checks each setting against its bound. */
-  public MonitorOptions {
-    Checks.requireNonNull("schedule", schedule);
-    Checks.requireNonNull("baseline", baseline);
-    Checks.requireNonNull("listener", listener);
-    Checks.requireNonNull("sampleListener", sampleListener);
-    Checks.requireFraction("overhead", overhead);
+  private MonitorOptions(Builder builder) {
+    schedule = builder.schedule;
+    overhead = Checks.requireFraction("overhead", builder.overhead);
+    factor = builder.factor;
+    baseline = builder.baseline;
+    listener = Checks.requireNonNull("listener", builder.listener);
+    sampleListener = Checks.requireNonNull("sampleListener", builder.sampleListener);
     if (!(factor > 1 && Double.isFinite(factor))) {
       throw Checks.createBadInput("factor", "finite and above 1", factor);
     }
+  }
+
+  /** Returns the pairs and their order; {@link Schedule#hostAware} if empty. */
+  public Optional<Schedule> schedule() {
+    return schedule;
+  }
+
+  /** Returns the share of the run time that the monitor may take. */
+  public double overhead() {
+    return overhead;
+  }
+
+  /** Returns how many times worse than its baseline a link must be to count as degraded. */
+  public double factor() {
+    return factor;
+  }
+
+  /** Returns the link test to take baselines from; only rank 0's counts. */
+  public Optional<LinkReport> baseline() {
+    return baseline;
+  }
+
+  /** Returns what this rank calls when any fault begins or ends. */
+  public Consumer<LinkEvent> listener() {
+    return listener;
+  }
+
+  /** Returns what this rank calls for each sample that it receives. */
+  public Consumer<LinkSample> sampleListener() {
+    return sampleListener;
   }
 
   /**
@@ -91,7 +112,7 @@ public record MonitorOptions(
       return this;
     }
 
-    /** Sets what this rank calls for each measurement of any link. What it throws is logged. */
+    /** Sets what this rank calls for each sample that it receives. What it throws is logged. */
     public Builder sampleListener(Consumer<LinkSample> value) {
       sampleListener = value;
       return this;
@@ -99,7 +120,7 @@ public record MonitorOptions(
 
     /** Returns the options, or throws if a setting is out of bounds. */
     public MonitorOptions build() {
-      return new MonitorOptions(schedule, overhead, factor, baseline, listener, sampleListener);
+      return new MonitorOptions(this);
     }
   }
 }

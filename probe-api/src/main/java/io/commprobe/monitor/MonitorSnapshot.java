@@ -6,6 +6,7 @@ import io.commprobe.Result;
 import io.commprobe.monitor.LinkEvent.Speed;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 
 /**
@@ -19,6 +20,10 @@ import java.util.Set;
  * @param coverage how much of the job has been measured
  * @param hostsWithoutBaseline the hosts that a saved baseline lacks; empty if none was given
  * @param statistics the monitor's rounds and cost on this rank
+ * @param elapsed the time since the monitor's start
+ * @param timeline the latest 256 events, the oldest first
+ * @param step the parts of a step now; empty unless the application passes its compute time
+ * @param baselineStep the same at the start of the run
  * @param caveats the caveats of this rank's measurements
  * @param conditions the job, and the time of the snapshot
  */
@@ -30,6 +35,10 @@ public record MonitorSnapshot(
     Coverage coverage,
     List<String> hostsWithoutBaseline,
     LinkMonitor.Statistics statistics,
+    Duration elapsed,
+    List<LinkEvent> timeline,
+    Optional<StepTimes> step,
+    Optional<StepTimes> baselineStep,
     Set<Caveat> caveats,
     Conditions conditions)
     implements Result {
@@ -42,8 +51,11 @@ public record MonitorSnapshot(
    * @param now the measured values; both 0 if the host does not answer
    * @param baseline the values that they were compared with
    * @param round the number of rounds that had been measured before them
+   * @param age the time since they were measured
+   * @param pending whether they are an outlier that awaits its retest
    */
-  public record HostState(String host, Speed now, Speed baseline, long round) {}
+  public record HostState(
+      String host, Speed now, Speed baseline, long round, Duration age, boolean pending) {}
 
   /**
    * How much of the job has been measured.
@@ -69,11 +81,17 @@ public record MonitorSnapshot(
     hosts = List.copyOf(hosts);
     links = List.copyOf(links);
     hostsWithoutBaseline = List.copyOf(hostsWithoutBaseline);
+    timeline = List.copyOf(timeline);
     caveats = Set.copyOf(caveats);
   }
 
-  /** Returns whether no fault is open. */
+  /** Returns whether every host has been measured and no fault is open. */
   public boolean healthy() {
-    return faults.isEmpty();
+    return faults.isEmpty() && coverage.measuredHosts() == coverage.totalHosts();
+  }
+
+  /** Returns whether an open fault names a host, alone or with others. */
+  public boolean hasFault(String host) {
+    return faults.stream().anyMatch(fault -> fault.hosts().contains(host));
   }
 }

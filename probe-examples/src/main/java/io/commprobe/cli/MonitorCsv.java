@@ -1,7 +1,6 @@
 package io.commprobe.cli;
 
 import io.commprobe.internal.util.Formats;
-import io.commprobe.monitor.LinkEvent;
 import io.commprobe.monitor.LinkEvent.Speed;
 import io.commprobe.monitor.LinkSample;
 import io.commprobe.monitor.MonitorSnapshot;
@@ -12,7 +11,7 @@ import java.util.stream.Collectors;
 final class MonitorCsv {
   private static final String COLUMNS =
       "rank_a,rank_b,host_a,host_b,one_way_us,mb_per_s,baseline_us,baseline_mb_per_s,bytes,round,"
-          + "direction,note,fault";
+          + "direction,note,fault,age_s";
 
   private MonitorCsv() {}
 
@@ -36,24 +35,17 @@ final class MonitorCsv {
         snapshot.bytes(),
         link.round(),
         answered ? "slower-of-both" : "",
-        answered ? "" : "no answer",
+        link.pending() ? "retest pending" : answered ? "" : "no answer",
         snapshot.faults().stream()
-            .filter(fault -> isAffected(link, fault))
+            .filter(fault -> fault.includes(link))
             .map(fault -> Formats.formatConstant(fault.scope()))
             .distinct()
-            .collect(Collectors.joining(" ")));
+            .collect(Collectors.joining(" ")),
+        snapshot.elapsed().isZero() ? "" : link.age().toMillis() / 1e3);
   }
 
   /** A snapshot has 0 for a value that is absent. */
   private static Object toCell(double value) {
     return value > 0 ? value : "";
-  }
-
-  private static boolean isAffected(LinkSample link, LinkEvent fault) {
-    if (!fault.ranks().isEmpty()) {
-      return List.of(link.rankA(), link.rankB()).containsAll(fault.ranks());
-    }
-    return !link.hostA().equals(link.hostB())
-        && List.of(link.hostA(), link.hostB()).containsAll(fault.hosts());
   }
 }

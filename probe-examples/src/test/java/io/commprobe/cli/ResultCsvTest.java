@@ -183,26 +183,34 @@ class ResultCsvTest {
             healthy,
             Finding.Scope.HOST,
             List.of(),
-            List.of("=c"));
+            List.of("=c"),
+            Set.of(),
+            0,
+            false,
+            Duration.ZERO);
     MonitorSnapshot snapshot =
         new MonitorSnapshot(
             1024,
             List.of(fault),
             List.of(),
             List.of(
-                new LinkSample(0, 1, "a", "b", healthy, absent, 6),
-                new LinkSample(1, 2, "b", "=c", absent, healthy, 7)),
+                new LinkSample(0, 1, "a", "b", healthy, absent, 6, Duration.ofSeconds(2), true),
+                new LinkSample(1, 2, "b", "=c", absent, healthy, 7, Duration.ZERO, false)),
             new MonitorSnapshot.Coverage(3, 3, 2, 3, 0, Duration.ZERO),
             List.of(),
             new LinkMonitor.Statistics(8, 0, Duration.ZERO),
+            Duration.ofSeconds(9),
+            List.of(fault),
+            Optional.empty(),
+            Optional.empty(),
             Set.of(),
             createConditions(Mode.PING_PONG));
 
     assertThat(toCsvLines(snapshot))
         .containsExactly(
-            "rank_a,rank_b,host_a,host_b,one_way_us,mb_per_s,baseline_us,baseline_mb_per_s,bytes,round,direction,note,fault",
-            "0,1,a,b,2.00000,1000.00,,,1024,6,slower-of-both,,",
-            "1,2,b,'=c,,,2.00000,1000.00,1024,7,,no answer,host");
+            "rank_a,rank_b,host_a,host_b,one_way_us,mb_per_s,baseline_us,baseline_mb_per_s,bytes,round,direction,note,fault,age_s",
+            "0,1,a,b,2.00000,1000.00,,,1024,6,slower-of-both,retest pending,,2.00000",
+            "1,2,b,'=c,,,2.00000,1000.00,1024,7,,no answer,host,0");
   }
 
   @Test

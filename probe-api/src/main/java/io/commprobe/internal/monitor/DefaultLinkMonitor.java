@@ -298,6 +298,10 @@ public final class DefaultLinkMonitor implements LinkMonitor {
             Duration.ofNanos(self.readClock() - lastRoundNanos)),
         sampler.hostsWithoutBaseline,
         statistics(),
+        Duration.ofNanos(self.readClock() - startNanos),
+        List.of(),
+        java.util.Optional.empty(),
+        java.util.Optional.empty(),
         sampler.getCaveats(),
         self.createConditions(
             IntStream.range(0, self.size).boxed().toList(),
@@ -322,7 +326,9 @@ public final class DefaultLinkMonitor implements LinkMonitor {
                             ? new LinkEvent.Speed(0, 0)
                             : sample.getSpeed(sampler.bytes),
                         sample.getReferenceSpeed(sampler.bytes),
-                        sample.round())));
+                        sample.round(),
+                        Duration.ZERO,
+                        false)));
     return states;
   }
 }

@@ -157,6 +157,10 @@ record Fault(
         values.getReferenceSpeed(bytes),
         scope,
         ranks,
-        hasOneEnd() ? List.of(hostOfEachRank.get(rank)) : List.of(hostA, hostB));
+        hasOneEnd() ? List.of(hostOfEachRank.get(rank)) : List.of(hostA, hostB),
+        java.util.Set.of(),
+        0,
+        false,
+        java.time.Duration.ZERO);
   }
 }

@@ -125,6 +125,8 @@ record Sample(
         hostOfEachRank.get(rankB),
         getSpeed(bytes),
         getReferenceSpeed(bytes),
-        round);
+        round,
+        java.time.Duration.ZERO,
+        false);
   }
 }

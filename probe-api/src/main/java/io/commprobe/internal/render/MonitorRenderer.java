@@ -6,6 +6,7 @@ import io.commprobe.monitor.LinkSample;
 import io.commprobe.monitor.MonitorSnapshot;
 import io.commprobe.monitor.MonitorSnapshot.Coverage;
 import io.commprobe.monitor.MonitorSnapshot.HostState;
+import io.commprobe.monitor.StepTimes;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -13,39 +14,61 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Renders a monitor's snapshot: open faults, coverage, and the slowest hosts and links. */
+/** Renders a monitor's snapshot: open faults, the step, events, and the slowest hosts and links. */
 final class MonitorRenderer {
   private static final int MAX_HOST_ROWS = 32;
   private static final int MAX_LINK_ROWS = 16;
-  private static final List<String> VALUE_COLUMNS =
-      List.of("latency us", "baseline us", "MB/s", "baseline MB/s");
 
   private MonitorRenderer() {}
 
   static void renderSnapshot(MonitorSnapshot snapshot, ReportWriter writer) {
+    String faults =
+        snapshot.faults().isEmpty()
+            ? "no open fault"
+            : Formats.formatCount(snapshot.faults().size(), "open fault");
+    int unmeasuredCount = snapshot.coverage().totalHosts() - snapshot.coverage().measuredHosts();
     writer.writeTitle(
         "Link monitor: "
-            + (snapshot.healthy()
-                ? "no open fault"
-                : Formats.formatCount(snapshot.faults().size(), "open fault")));
+            + faults
+            + (unmeasuredCount == 0
+                ? ""
+                : ", " + Formats.formatCount(unmeasuredCount, "host") + " not measured"));
     snapshot.faults().forEach(fault -> writer.writeAlert(fault.toString()));
     if (!snapshot.hostsWithoutBaseline().isEmpty()) {
       writer.writeAlert(
           "The saved baseline lacks " + String.join(", ", snapshot.hostsWithoutBaseline()) + ".");
     }
     writer.writeProperties(describeCoverage(snapshot));
-    writeTable(
-        writer,
-        "Hosts",
-        "host",
-        MAX_HOST_ROWS,
-        snapshot.hosts().stream().map(MonitorRenderer::createRow).toList());
-    writeTable(
-        writer,
-        "Links",
-        "link",
-        MAX_LINK_ROWS,
-        snapshot.links().stream().map(MonitorRenderer::createRow).toList());
+    if (snapshot.step().isPresent() && snapshot.baselineStep().isPresent()) {
+      writer.writeHeading("Step");
+      writer.writeTable(
+          List.of("ms", "computation", "waiting for the slowest rank", "communication", "total"),
+          List.of(
+              formatStep("now", snapshot.step().get()),
+              formatStep("baseline", snapshot.baselineStep().get())));
+    }
+    if (!snapshot.timeline().isEmpty()) {
+      writer.writeHeading("Timeline");
+      writer.drawPlot(svg -> TimelinePlot.draw(snapshot, svg));
+      writer.writeTable(
+          List.of("s", "event"),
+          snapshot.timeline().stream()
+              .map(event -> List.of(formatSeconds(event.elapsed(), 1), event.toString()))
+              .toList());
+    }
+    List<Row> hosts = snapshot.hosts().stream().map(host -> createRow(snapshot, host)).toList();
+    writeTable(writer, "Hosts", "host", MAX_HOST_ROWS, hosts);
+    List<Row> links = snapshot.links().stream().map(link -> createRow(snapshot, link)).toList();
+    writeTable(writer, "Links", "link", MAX_LINK_ROWS, links);
+  }
+
+  private static List<String> formatStep(String name, StepTimes step) {
+    return List.of(
+        name,
+        Formats.formatFixed(step.computeMicros() / 1e3, 3),
+        Formats.formatFixed(step.waitMicros() / 1e3, 3),
+        Formats.formatFixed(step.communicationMicros() / 1e3, 3),
+        Formats.formatFixed(step.totalMicros() / 1e3, 3));
   }
 
   private static Map<String, String> describeCoverage(MonitorSnapshot snapshot) {
@@ -61,17 +84,17 @@ final class MonitorRenderer {
             + " skipped, "
             + snapshot.statistics().failures()
             + " failed");
-    properties.put("last round", formatSeconds(coverage.sinceLastRound()) + " ago");
-    properties.put("time spent", formatSeconds(snapshot.statistics().spent()));
+    properties.put("last round", formatSeconds(coverage.sinceLastRound(), 3) + " s ago");
+    properties.put("time spent", formatSeconds(snapshot.statistics().spent(), 3) + " s");
     properties.put("message size", Formats.formatSize(snapshot.bytes()));
     return properties;
   }
 
-  private static String formatSeconds(Duration duration) {
-    return Formats.formatFixed(duration.toMillis() / 1e3, 3) + " s";
+  private static String formatSeconds(Duration duration, int decimals) {
+    return Formats.formatFixed(duration.toMillis() / 1e3, decimals);
   }
 
-  private record Row(String name, Speed now, Speed baseline) {
+  private record Row(String name, Speed now, Speed baseline, String age, String state) {
     double computeSlowdown() {
       return now.latencyMicros() == 0
           ? Double.POSITIVE_INFINITY
@@ -86,7 +109,9 @@ final class MonitorRenderer {
           formatValue(now.latencyMicros()),
           formatValue(baseline.latencyMicros()),
           formatValue(now.bandwidthBytesPerSecond() / 1e6),
-          formatValue(baseline.bandwidthBytesPerSecond() / 1e6));
+          formatValue(baseline.bandwidthBytesPerSecond() / 1e6),
+          age,
+          state);
     }
 
     private static String formatValue(double value) {
@@ -94,28 +119,43 @@ final class MonitorRenderer {
     }
   }
 
-  private static Row createRow(HostState host) {
-    return new Row(host.host(), host.now(), host.baseline());
+  private static Row createRow(MonitorSnapshot snapshot, HostState host) {
+    String state = formatState(snapshot.hasFault(host.host()), host.pending());
+    return new Row(
+        host.host(), host.now(), host.baseline(), formatAge(snapshot, host.age()), state);
   }
 
-  private static Row createRow(LinkSample link) {
+  private static Row createRow(MonitorSnapshot snapshot, LinkSample link) {
     String name =
         Formats.formatRank(link.rankA(), link.hostA())
             + " - "
             + Formats.formatRank(link.rankB(), link.hostB());
-    return new Row(name, link.now(), link.baseline());
+    boolean hasFault = snapshot.faults().stream().anyMatch(fault -> fault.includes(link));
+    String state = formatState(hasFault, link.pending());
+    return new Row(name, link.now(), link.baseline(), formatAge(snapshot, link.age()), state);
+  }
+
+  /** Snapshots of format 2 have no times. */
+  private static String formatAge(MonitorSnapshot snapshot, Duration age) {
+    return snapshot.elapsed().isZero() ? "-" : formatSeconds(age, 1);
+  }
+
+  private static String formatState(boolean hasFault, boolean isPending) {
+    return hasFault ? "FAULT" : isPending ? "retest pending" : "ok";
   }
 
   private static void writeTable(
       ReportWriter writer, String heading, String nameColumn, int maxRows, List<Row> rows) {
     List<Row> shown = new ArrayList<>(rows);
     if (rows.size() > maxRows) {
-      shown.sort(Comparator.comparingDouble(Row::computeSlowdown).reversed());
+      shown.sort(
+          Comparator.comparing((Row row) -> row.state().equals("ok"))
+              .thenComparingDouble(row -> -row.computeSlowdown()));
     }
     writer.writeHeading(
         heading + (rows.size() > maxRows ? ": the " + maxRows + " worst of " + rows.size() : ""));
-    List<String> header = new ArrayList<>(VALUE_COLUMNS);
-    header.add(0, nameColumn);
-    writer.writeTable(header, shown.stream().limit(maxRows).map(Row::formatCells).toList());
+    writer.writeTable(
+        List.of(nameColumn, "latency us", "baseline us", "MB/s", "baseline MB/s", "age s", "state"),
+        shown.stream().limit(maxRows).map(Row::formatCells).toList());
   }
 }

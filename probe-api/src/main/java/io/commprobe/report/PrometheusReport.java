@@ -1,0 +1,153 @@
+package io.commprobe.report;
+
+import io.commprobe.Result;
+import io.commprobe.internal.stats.OrderStatistics;
+import io.commprobe.internal.util.AtomicFile;
+import io.commprobe.internal.util.Checks;
+import io.commprobe.links.Link;
+import io.commprobe.links.LinkReport;
+import io.commprobe.links.Verdict;
+import io.commprobe.monitor.LinkEvent.Speed;
+import io.commprobe.monitor.MonitorSnapshot;
+import io.commprobe.monitor.MonitorSnapshot.HostState;
+import io.commprobe.monitor.StepTimes;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.ToDoubleFunction;
+
+/**
+ * A monitor's snapshot or a link test in Prometheus' text format, for node_exporter's textfile
+ * collector. A metric has at most one series for each host, and none for a value that is not known.
+ */
+public final class PrometheusReport {
+  private final String prefix;
+  private final Map<String, StringBuilder> metrics = new LinkedHashMap<>();
+
+  private PrometheusReport(String prefix, Result result, boolean healthy) {
+    this.prefix = prefix;
+    addSample("healthy", "1 if all hosts were measured and none has a fault", "", healthy ? 1 : 0);
+    long seconds = result.conditions().time().getEpochSecond();
+    addSample("timestamp_seconds", "Unix time of the result", "", (double) seconds);
+  }
+
+  /** Returns the metrics. It throws {@code BAD_INPUT} for a result of another kind. */
+  public static String of(Result result) {
+    PrometheusReport report;
+    if (result instanceof MonitorSnapshot snapshot) {
+      report = new PrometheusReport("commprobe_monitor_", result, snapshot.healthy());
+      report.addSnapshot(snapshot);
+    } else if (result instanceof LinkReport links) {
+      report = new PrometheusReport("commprobe_links_", result, links.healthy());
+      report.addLinkTest(links);
+    } else {
+      throw Checks.createBadInput(
+          "a result in Prometheus' format",
+          "a link test or a monitor's snapshot",
+          "a " + Checks.requireNonNull("result", result).getClass().getSimpleName());
+    }
+    return String.join("", report.metrics.values());
+  }
+
+  /** Writes the metrics atomically, so that a collector never reads a part of them. */
+  public static void save(Result result, Path file) {
+    String text = of(result);
+    AtomicFile.write(file, out -> out.write(text));
+  }
+
+  private void addSnapshot(MonitorSnapshot snapshot) {
+    addFaults(snapshot, snapshot.faults().stream().flatMap(f -> f.hosts().stream()).toList());
+    for (HostState host : snapshot.hosts()) {
+      String labels = formatLabel(host.host());
+      addSpeed("", labels, host.now());
+      addSpeed("baseline_", labels, host.baseline());
+      addSample("host_pending", "1 if a retest is pending", labels, host.pending() ? 1 : 0);
+      if (!snapshot.elapsed().isZero()) {
+        addSample("host_age_seconds", "Age of the values", labels, host.age().toMillis() / 1e3);
+      }
+    }
+    snapshot.step().ifPresent(step -> addStep("step_seconds", step));
+    snapshot.baselineStep().ifPresent(step -> addStep("baseline_step_seconds", step));
+  }
+
+  private void addStep(String name, StepTimes step) {
+    String help = "Part of a step of the application";
+    addSample(name, help, "{part=\"computation\"}", step.computeMicros() / 1e6);
+    addSample(name, help, "{part=\"wait\"}", step.waitMicros() / 1e6);
+    addSample(name, help, "{part=\"communication\"}", step.communicationMicros() / 1e6);
+  }
+
+  /** A host's values are the medians of its network links, or in a job on one host, of all. */
+  private void addLinkTest(LinkReport report) {
+    addFaults(report, report.getFaultyHosts());
+    List<String> hosts = report.conditions().hosts();
+    boolean isOneHost = Set.copyOf(hosts).size() == 1;
+    Map<String, List<Link>> linksOfHost = new LinkedHashMap<>();
+    if (report.matrix().isPresent()) {
+      report
+          .matrix()
+          .get()
+          .forEach(
+              link -> {
+                List<String> ends = List.of(hosts.get(link.rankA()), hosts.get(link.rankB()));
+                if (link.verdict() != Verdict.FAILED
+                    && (isOneHost || !ends.get(0).equals(ends.get(1)))) {
+                  ends.forEach(
+                      end -> linksOfHost.computeIfAbsent(end, key -> new ArrayList<>()).add(link));
+                }
+              });
+    }
+    linksOfHost.forEach(
+        (host, links) -> {
+          double micros = computeMedian(links, Link::worseTransferMicros);
+          double bandwidth = Link.toBytesPerSecond(report.bytes(), micros);
+          addSpeed(
+              "",
+              formatLabel(host),
+              new Speed(computeMedian(links, Link::latencyMicros), bandwidth));
+        });
+  }
+
+  private static double computeMedian(List<Link> links, ToDoubleFunction<Link> value) {
+    return OrderStatistics.computeMedian(links.stream().mapToDouble(value).toArray());
+  }
+
+  private void addFaults(Result result, List<String> faultyHosts) {
+    Set<String> faulty = Set.copyOf(faultyHosts);
+    for (String host : result.conditions().hosts().stream().distinct().toList()) {
+      int value = faulty.contains(host) ? 1 : 0;
+      addSample("host_faulty", "1 if a fault names the host", formatLabel(host), value);
+    }
+  }
+
+  private void addSpeed(String kind, String labels, Speed speed) {
+    if (speed.latencyMicros() > 0) {
+      String name = "host_" + kind + "latency_seconds";
+      addSample(name, "One-way time of 1 byte", labels, speed.latencyMicros() / 1e6);
+    }
+    if (speed.bandwidthBytesPerSecond() > 0) {
+      String name = "host_" + kind + "bandwidth_bytes_per_second";
+      addSample(name, "Bandwidth of the slower direction", labels, speed.bandwidthBytesPerSecond());
+    }
+  }
+
+  private static String formatLabel(String host) {
+    String escaped = host.replace("\\", "\\\\").replace("\"", "\\\"").replace("\n", "\\n");
+    return "{host=\"" + escaped + "\"}";
+  }
+
+  private void addSample(String suffix, String help, String labels, double value) {
+    String name = prefix + suffix;
+    String number =
+        value == (long) value ? Long.toString((long) value) : Float.toString((float) value);
+    metrics
+        .computeIfAbsent(
+            name,
+            key ->
+                new StringBuilder("# HELP " + key + " " + help + ".\n# TYPE " + key + " gauge\n"))
+        .append(name + labels + " " + number + "\n");
+  }
+}
