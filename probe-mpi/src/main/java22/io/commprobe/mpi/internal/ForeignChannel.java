@@ -11,9 +11,9 @@ final class ForeignChannel implements Channel {
   private final ForeignLibrary mpi;
 
   /** Holds the handle, since MPI writes it there when it makes or frees the communicator. */
-  private final ByteBuffer slot = NativeCalls.memory(Long.BYTES);
+  private final ByteBuffer slot = NativeCalls.allocate(Long.BYTES);
 
-  private final ByteBuffer status = NativeCalls.memory(Abi.STATUS_BYTES);
+  private final ByteBuffer status = NativeCalls.allocate(Abi.STATUS_BYTES);
   private final ForeignPolls polls;
 
   ForeignChannel(ForeignLibrary mpi, long handle) {
@@ -38,7 +38,7 @@ final class ForeignChannel implements Channel {
 
   /** Starts a collective, whose last argument is its request. */
   private BooleanSupplier startRequest(String function, Object... arguments) {
-    ByteBuffer request = NativeCalls.memory(Long.BYTES);
+    ByteBuffer request = NativeCalls.allocate(Long.BYTES);
     Object[] all = Arrays.copyOf(arguments, arguments.length + 1);
     all[arguments.length] = request;
     mpi.call(function, all);

@@ -27,9 +27,9 @@ final class ForeignCollective implements BoundCollective {
   private final MemorySegment test;
 
   /** The request, then the flag of MPI_Test. */
-  private final ByteBuffer block = NativeCalls.memory(2 * Long.BYTES);
+  private final ByteBuffer block = NativeCalls.allocate(2 * Long.BYTES);
 
-  private final long request = NativeCalls.address(block);
+  private final long request = NativeCalls.getAddress(block);
 
   /** The arguments of the non-blocking form. The blocking form ignores the last, the request. */
   private final long[] arguments;
@@ -44,8 +44,8 @@ final class ForeignCollective implements BoundCollective {
       int bytes) {
     this.mpi = mpi;
     this.comm = comm;
-    long send = NativeCalls.address(sendBuffer);
-    long receive = NativeCalls.address(receiveBuffer);
+    long send = NativeCalls.getAddress(sendBuffer);
+    long receive = NativeCalls.getAddress(receiveBuffer);
     Abi abi = mpi.abi;
     long type = abi.typeByte();
     long[] given =
@@ -121,7 +121,7 @@ final class ForeignCollective implements BoundCollective {
       return;
     }
     long deadline = System.nanoTime() + timeoutNanos;
-    MemorySegment trivial = MemorySegment.ofAddress(NativeCalls.libc("labs"));
+    MemorySegment trivial = MemorySegment.ofAddress(NativeCalls.findLibcSymbol("labs"));
     long[] zeros = new long[NativeCalls.ARGUMENT_COUNT];
     long[] nanos = new long[4];
     for (int callCount : WARM_UP_CALLS) {

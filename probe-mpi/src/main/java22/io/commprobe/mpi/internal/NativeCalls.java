@@ -42,13 +42,13 @@ final class NativeCalls {
   @SuppressWarnings("FieldCanBeFinal")
   private static MethodHandle outOfLine = ANY;
 
-  private static final long DLOPEN = libc("dlopen");
-  private static final long DLSYM = libc("dlsym");
-  private static final long DLERROR = libc("dlerror");
+  private static final long DLOPEN = findLibcSymbol("dlopen");
+  private static final long DLSYM = findLibcSymbol("dlsym");
+  private static final long DLERROR = findLibcSymbol("dlerror");
 
   private NativeCalls() {}
 
-  static long libc(String name) {
+  static long findLibcSymbol(String name) {
     return Linker.nativeLinker().defaultLookup().find(name).orElseThrow().address();
   }
 
@@ -59,10 +59,12 @@ final class NativeCalls {
     for (int i = 0; i < held.length; i++) {
       if (held[i] instanceof String text) {
         byte[] bytes = text.getBytes(StandardCharsets.UTF_8);
-        held[i] = memory(bytes.length + 1).put(0, bytes);
+        held[i] = allocate(bytes.length + 1).put(0, bytes);
       }
       a[i] =
-          held[i] instanceof ByteBuffer buffer ? address(buffer) : ((Number) held[i]).longValue();
+          held[i] instanceof ByteBuffer buffer
+              ? getAddress(buffer)
+              : ((Number) held[i]).longValue();
     }
     try {
       return invoke(MemorySegment.ofAddress(function), a);
@@ -112,42 +114,79 @@ final class NativeCalls {
   }
 
   /** Returns the handle under which all global symbols are found. */
-  static long everything() {
+  static long getGlobalScope() {
     return MAC ? -2 : 0;
   }
 
-  static String lastError() {
-    return string(call(DLERROR));
+  static String readLastError() {
+    return readString(call(DLERROR));
   }
 
   /** Returns a symbol's address, or 0. */
-  static long symbol(long library, String name) {
+  static long findSymbol(long library, String name) {
     return call(DLSYM, library, name);
   }
 
   /** Returns zeroed memory that lives as long as the buffer is reachable. */
-  static ByteBuffer memory(int bytes) {
+  static ByteBuffer allocate(int bytes) {
     return ByteBuffer.allocateDirect(bytes).order(ByteOrder.nativeOrder());
   }
 
-  static long address(ByteBuffer buffer) {
+  static long getAddress(ByteBuffer buffer) {
     return MemorySegment.ofBuffer(buffer).address() - buffer.position();
   }
 
-  static ByteBuffer view(long address, int bytes) {
+  static ByteBuffer wrapMemory(long address, int bytes) {
     return MemorySegment.ofAddress(address).reinterpret(bytes).asByteBuffer();
   }
 
-  static String string(long address) {
+  static String readString(long address) {
     return address == 0
         ? ""
         : MemorySegment.ofAddress(address).reinterpret(Integer.MAX_VALUE).getString(0);
   }
 
-  static String string(ByteBuffer buffer) {
+  static String readString(ByteBuffer buffer) {
     byte[] bytes = new byte[buffer.capacity()];
     buffer.get(0, bytes);
     String text = new String(bytes, StandardCharsets.UTF_8);
     return text.substring(0, (text + '\0').indexOf('\0'));
+  }
+
+  // The earlier names, until their callers have moved.
+  static ByteBuffer memory(int bytes) {
+    return allocate(bytes);
+  }
+
+  static ByteBuffer view(long address, int bytes) {
+    return wrapMemory(address, bytes);
+  }
+
+  static long everything() {
+    return getGlobalScope();
+  }
+
+  static String string(long address) {
+    return readString(address);
+  }
+
+  static String string(ByteBuffer buffer) {
+    return readString(buffer);
+  }
+
+  static String lastError() {
+    return readLastError();
+  }
+
+  static long symbol(long library, String name) {
+    return findSymbol(library, name);
+  }
+
+  static long libc(String name) {
+    return findLibcSymbol(name);
+  }
+
+  static long address(ByteBuffer buffer) {
+    return getAddress(buffer);
   }
 }

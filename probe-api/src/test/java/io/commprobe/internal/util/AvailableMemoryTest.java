@@ -1,10 +1,8 @@
-package io.commprobe.mpi.internal;
+package io.commprobe.internal.util;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import org.junit.jupiter.api.BeforeEach;
@@ -33,6 +31,7 @@ class AvailableMemoryTest {
     writeFile("sys/fs/cgroup/memory/memory.usage_in_bytes", "5000");
 
     assertThat(memory.readBytes()).isEqualTo(8_000_000L * 1024);
+    assertThat(memory.readTotalBytes()).isEqualTo(9_000_000L * 1024);
   }
 
   @Test
@@ -45,10 +44,6 @@ class AvailableMemoryTest {
     writeFile("sys/fs/cgroup/job_7/memory.stat", "anon 600\ninactive_file 200\nactive_file 100");
 
     assertThat(memory.readBytes()).isEqualTo(400);
-    memory.checkAllocation(200);
-    assertThatThrownBy(() -> memory.checkAllocation(201))
-        .isInstanceOf(OutOfMemoryError.class)
-        .hasMessageContainingAll("201 B", "400 B", "cgroup");
   }
 
   @Test
@@ -59,14 +54,5 @@ class AvailableMemoryTest {
     writeFile("sys/fs/cgroup/memory/memory.stat", "inactive_file 1\ntotal_inactive_file 50");
 
     assertThat(memory.readBytes()).isEqualTo(350);
-  }
-
-  @Test
-  void stopsCommittingPagesOnceOtherRanksHaveUsedTheMemory() throws IOException {
-    memory.checkAllocation(8192);
-    writeFile("proc/meminfo", "MemAvailable: 1000 kB");
-
-    assertThatThrownBy(() -> memory.commitPages(ByteBuffer.allocate(8192)))
-        .isInstanceOf(OutOfMemoryError.class);
   }
 }
