@@ -13,6 +13,7 @@ import io.commprobe.internal.util.AtomicFile;
 import io.commprobe.internal.util.Checks;
 import io.commprobe.internal.util.Formats;
 import io.commprobe.report.HtmlReport;
+import io.commprobe.report.PrometheusReport;
 import io.commprobe.report.Results;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -22,6 +23,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Model.CommandSpec;
@@ -39,7 +41,9 @@ final class Output {
     TEXT,
     CSV,
     JSON,
-    HTML
+    HTML,
+    /** Prometheus' text format. */
+    PROM
   }
 
   /** How text and CSV present a result. JSON and HTML are the same in every view. */
@@ -63,7 +67,9 @@ final class Output {
   @Option(
       names = "--format",
       paramLabel = "FORMAT",
-      description = "text, csv, json or html. Default: the extension of --output, else text.")
+      description =
+          "text, csv, json, html, or for a link test prom. "
+              + "Default: the extension of --output, else text.")
   @Nullable Format format;
 
   @Option(
@@ -84,8 +90,11 @@ final class Output {
     return !printsSummary() && (hasFormat(Format.CSV) || hasFormat(Format.JSON));
   }
 
-  /** Throws {@code BAD_INPUT} if a file could not be written. Does not modify an existing file. */
+  /** Throws {@code BAD_INPUT} if the output could not be written. Modifies no existing file. */
   void checkWritable() {
+    if (hasFormat(Format.PROM) && !Set.of("links", "diagnose", "report").contains(command.name())) {
+      throw createFormatError("text, csv, json or html", Format.PROM);
+    }
     for (Path file : files) {
       if (files.size() > 1 && format != null && findFormat(file).orElse(format) != format) {
         throw Checks.createBadInput(
@@ -99,12 +108,16 @@ final class Output {
 
   /** Throws {@code BAD_INPUT} if a format other than text or CSV is requested. */
   void requireTextOrCsv() {
-    for (Format unsupported : List.of(Format.JSON, Format.HTML)) {
+    for (Format unsupported : List.of(Format.JSON, Format.HTML, Format.PROM)) {
       if (hasFormat(unsupported)) {
-        throw Checks.createBadInput(
-            "--format", "text or csv for " + command.name(), Formats.formatConstant(unsupported));
+        throw createFormatError("text or csv", unsupported);
       }
     }
+  }
+
+  private ProbeException createFormatError(String supported, Format requested) {
+    return Checks.createBadInput(
+        "--format", supported + " for " + command.name(), Formats.formatConstant(requested));
   }
 
   /** Reads an input file, and prints the notes on how it was read to standard error. */
@@ -133,6 +146,7 @@ final class Output {
             case CSV -> rows.writeCsv(out);
             case JSON -> rows.writeJson(out);
             case HTML -> out.write(HtmlReportWriter.render(renderer));
+            case PROM -> throw createFormatError("text, csv, json or html", selected);
           }
         };
     writeAll(document, document);
@@ -152,6 +166,7 @@ final class Output {
         case CSV -> ResultCsv.write(result, view, out);
         case JSON -> Results.write(result, out);
         case HTML -> out.write(HtmlReport.of(result));
+        case PROM -> out.write(PrometheusReport.of(result));
       }
     };
   }
@@ -226,6 +241,7 @@ final class Output {
       case ".csv" -> Optional.of(Format.CSV);
       case ".json" -> Optional.of(Format.JSON);
       case ".html", ".htm" -> Optional.of(Format.HTML);
+      case ".prom" -> Optional.of(Format.PROM);
       default -> Optional.empty();
     };
   }

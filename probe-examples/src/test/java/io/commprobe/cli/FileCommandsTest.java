@@ -9,6 +9,7 @@ import io.commprobe.Result;
 import io.commprobe.RoundTrips;
 import io.commprobe.SweepResult;
 import io.commprobe.Timing;
+import io.commprobe.report.PrometheusReport;
 import io.commprobe.report.Results;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -44,6 +45,15 @@ class FileCommandsTest {
     assertThat(CommandResult.of("fit", sweep(2), "--format", "json").out())
         .contains("\"latency_us\": 2.00000");
     assertThat(CommandResult.of("fit", sweep(2), "--format", "html").out()).contains("<polyline");
+  }
+
+  @Test
+  void onlyALinkTestIsWrittenForPrometheus() {
+    Path links = saved("links.json", ResultFixtures.links(1, "a", "b", "c"));
+    Path metrics = dir.resolve("links.prom");
+    CommandResult.of("report", links, "--output", metrics);
+    assertThat(metrics).hasContent(PrometheusReport.of(Results.load(links)));
+    assertRejected(CommandResult.of("fit", sweep(2), "--format", "prom"), "json or html for fit");
   }
 
   @Test

@@ -55,7 +55,7 @@ final class SnippetCompiler {
       Probe probe; SweepResult sweep; LinkReport report; LinkMonitor monitor; GroupOptions options;
       org.slf4j.Logger log; double[] grid; String exchangeName;
       int rank, leftRank, rightRank, round, stepCount;
-      void advance() {} void updateGrid() {}
+      void advance() {} void exchangeHalos() {} void updateGrid() {}
       void exchangeWithSendRecv() {} void exchangeNonBlocking() {}
       """;
 

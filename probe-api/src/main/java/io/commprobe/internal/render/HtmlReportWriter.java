@@ -10,6 +10,7 @@ import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Consumer;
 
 /** Writes a self-contained HTML document. */
@@ -77,17 +78,22 @@ public final class HtmlReportWriter implements ReportWriter {
   }
 
   @Override
-  public void writeTable(List<String> header, List<List<String>> rows) {
+  public void writeTable(
+      List<String> header, List<List<String>> rows, Set<Integer> highlightedRows) {
     boolean[] numeric = ReportWriter.findNumericColumns(header, rows);
-    body.openElement("table").openElement("thead");
+    body.openElement("table").openElement("thead").openElement("tr");
     writeRow("th", header, numeric);
     body.closeElement().openElement("tbody");
-    rows.forEach(row -> writeRow("td", row, numeric));
+    for (int i = 0; i < rows.size(); i++) {
+      body.openElement(
+          "tr", highlightedRows.contains(i) ? new Object[] {"class", "alert"} : new Object[0]);
+      writeRow("td", rows.get(i), numeric);
+    }
     body.closeElement().closeElement();
   }
 
+  /** Writes the cells of the open row, and closes it. */
   private void writeRow(String tag, List<String> cells, boolean[] numeric) {
-    body.openElement("tr");
     for (int i = 0; i < numeric.length; i++) {
       body.addElement(tag, cells.get(i), "class", numeric[i] ? "number" : "text");
     }

@@ -5,6 +5,7 @@ import io.commprobe.links.LinkReport;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
 
 /**
@@ -28,7 +29,12 @@ public interface ReportWriter {
   void writeProperties(Map<String, String> properties);
 
   /** Writes a table; each row has one cell for each column of {@code header}. */
-  void writeTable(List<String> header, List<List<String>> rows);
+  default void writeTable(List<String> header, List<List<String>> rows) {
+    writeTable(header, rows, Set.of());
+  }
+
+  /** Writes a table, and in HTML highlights the rows with the indices {@code highlightedRows}. */
+  void writeTable(List<String> header, List<List<String>> rows, Set<Integer> highlightedRows);
 
   /** Draws a plot, or any other markup that plain text leaves out. */
   default void drawPlot(Consumer<Markup> plot) {}

@@ -5,6 +5,7 @@ import static io.commprobe.internal.util.Formats.escapeControlCharacters;
 import io.commprobe.links.LinkReport;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** Writes plain text, optionally with ANSI colors. */
 public final class TextReportWriter implements ReportWriter {
@@ -53,7 +54,8 @@ public final class TextReportWriter implements ReportWriter {
   }
 
   @Override
-  public void writeTable(List<String> header, List<List<String>> rows) {
+  public void writeTable(
+      List<String> header, List<List<String>> rows, Set<Integer> highlightedRows) {
     startBlock();
     int[] widths = header.stream().mapToInt(String::length).toArray();
     for (List<String> row : rows) {
