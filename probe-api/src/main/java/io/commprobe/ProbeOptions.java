@@ -9,8 +9,7 @@ import java.time.Duration;
  * @param timeout the longest that any one wait lasts
  * @param budget the time that one sweep or one measurement may take; fixed counts ignore it
  * @param precision the target for the standard error of a median, relative to it. In a sweep, a
- *     size that has been timed for 1 ms stops at 2.5 times the target. On a simulated clock it is
- *     the target for the half-width of the interval.
+ *     size that has been timed for 1 ms stops at 2.5 times the target.
  * @param repetitions a fixed count for every size, or 0 to choose counts adaptively
  * @param volumeBytes if not 0, fixes the count of each size at {@code volumeBytes / size}
  * @param separateBuffers whether ping-pong sends from one buffer and receives into another

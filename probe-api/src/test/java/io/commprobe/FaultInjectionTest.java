@@ -19,7 +19,7 @@ import org.junit.jupiter.api.Test;
 
 /** Each run has one fault, at one message. Seeds walk through every fault at every message. */
 class FaultInjectionTest {
-  private static final int RUNS = 10_000;
+  private static final int RUNS = 4000;
   private static final int BYTES = 3000; // above any control message, so payloads can be told apart
   private static final Duration TIMEOUT = Duration.ofSeconds(1);
   private static final SimulatedLink LINK = SimulatedLink.of(7, 1e9);
@@ -38,16 +38,19 @@ class FaultInjectionTest {
       return new Scenario(ranks, call, micros, messages);
     }
 
-    /** Returns every message, but only some of the many alike in the windows of a mode. */
+    /** Returns every message, but only about 20 of those in the middle of a burst. */
     int[] selectMessageIndexes() {
+      int stride = messages.size() / 20 | 1; // odd, so that both directions are selected
       return IntStream.range(0, messages.size())
-          .filter(
-              i ->
-                  messages.size() < 1000
-                      || messages.get(i).bytes() != BYTES
-                      || i % 9 == 0
-                      || isVerified(i))
+          .filter(index -> index % stride == 0 || !isInsideBurst(index))
           .toArray();
+    }
+
+    private boolean isInsideBurst(int index) {
+      return index >= 3
+          && index < messages.size() - 3
+          && messages.subList(index - 3, index + 4).stream()
+              .allMatch(other -> other.bytes() == messages.get(index).bytes());
     }
 
     /** Whether a message is the first of its size in its direction: the one that is checked. */

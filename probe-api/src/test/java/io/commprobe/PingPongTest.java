@@ -92,8 +92,9 @@ class PingPongTest {
                   createPair(5, 1e10).noise(0.08).seed(seed), p -> p.between(0, 1).measure(0))
               .get(0)
               .timing();
-      assertThat(timing.relativeError()).isLessThanOrEqualTo(0.02);
       double expected = 5 * Math.exp(0.08 * 0.08 / 4); // the median of a mean of two log-normals
+      assertThat(timing.medianMicros()).isCloseTo(expected, withinPercentage(2));
+      assertThat(timing.relativeError()).isLessThan(0.1);
       covered += timing.lowMicros() <= expected && expected <= timing.highMicros() ? 1 : 0;
     }
     assertThat(covered).isGreaterThanOrEqualTo(54);

@@ -20,7 +20,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Sampling on a real clock, with a scripted transport. */
+/** Sampling over a scripted transport. */
 class SamplingTest {
   private static PingPong openLink(EchoCommunicator comm) {
     PingPong link = Probe.over(comm).with(1);
@@ -113,17 +113,15 @@ class SamplingTest {
   void aSpikeIsMeasuredAgainAndARealPeakStays() {
     int peakBytes = 1 << 12;
     int spikeBytes = 1 << 19;
-    AtomicBoolean disturbed = new AtomicBoolean(true);
+    AtomicBoolean spiking = new AtomicBoolean(true);
     PingPong link =
         openLink(
             new EchoCommunicator(
                 (bytes, now) ->
                     (4000 + bytes / 8)
-                        * (bytes == peakBytes || (bytes == spikeBytes && disturbed.get())
-                            ? 3
-                            : 1)));
+                        * (bytes == peakBytes || (bytes == spikeBytes && spiking.get()) ? 3 : 1)));
 
-    SweepResult sweep = link.onProgress(progress -> disturbed.set(progress.done() < 20)).sweep();
+    SweepResult sweep = link.onProgress(progress -> spiking.set(progress.done() < 20)).sweep();
 
     assertThat(sweep.measurements().get(19).oneWayMicros())
         .isCloseTo((4000 + spikeBytes / 8.0) / 2e3, withinPercentage(1));
@@ -193,7 +191,7 @@ class SamplingTest {
   }
 
   @Test
-  void aHugeSizeJoinsNoGroupThatTheBudgetCannotAfford() {
+  void aHugeSizeJoinsNoGroupBeyondTheBudget() {
     EchoCommunicator comm = new EchoCommunicator((bytes, now) -> 2000 + 1000 * bytes);
 
     SweepResult sweep = openLink(comm).sweep(1, 1 << 20, 4 << 20);

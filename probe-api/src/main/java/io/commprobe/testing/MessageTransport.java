@@ -84,20 +84,20 @@ final class MessageTransport {
     }
     LinearFit protocol = link.getProtocol(bytes);
     double scale = settings.noise() == 0 ? 1 : Math.exp(settings.noise() * random.nextGaussian());
-    if (drawOutcome(settings.spikeChance())) {
+    if (drawOutcome(settings.spikeProbability())) {
       scale *= settings.spikeFactor();
     }
-    double stallChance = settings.stalls().getChance(from, to);
-    if (!(stallChance >= 0 && stallChance <= 1)) {
-      String setting = "the chance of a stall from rank " + from + " to rank " + to;
-      throw Checks.createBadInput(setting, "between 0 and 1", stallChance);
+    double stallProbability = settings.stalls().getChance(from, to);
+    if (!(stallProbability >= 0 && stallProbability <= 1)) {
+      String setting = "the probability of a stall from rank " + from + " to rank " + to;
+      throw Checks.createBadInput(setting, "between 0 and 1", stallProbability);
     }
     double maxRate = 1e-3 / protocol.microsPerByte();
     for (Hop hop : route.hops()) {
       maxRate = Math.min(maxRate, hop.capacity());
     }
     return new Cost(
-        drawOutcome(stallChance) ? settings.stallNanos() : 0,
+        drawOutcome(stallProbability) ? settings.stallNanos() : 0,
         scale * bytes,
         maxRate * route.bandwidthFactor(),
         route.hops(),
@@ -105,8 +105,8 @@ final class MessageTransport {
             + (fate == Fate.DELAYED ? settings.delayNanos() : 0));
   }
 
-  private boolean drawOutcome(double chance) {
-    return chance > 0 && random.nextDouble() < chance;
+  private boolean drawOutcome(double probability) {
+    return probability > 0 && random.nextDouble() < probability;
   }
 
   private void transmitMessages(List<PendingMessage> messages, int firstIndex, double startNanos) {

@@ -22,7 +22,7 @@ record NetworkSettings(
     double rendezvousNanos,
     long queueBytes,
     double noise,
-    double spikeChance,
+    double spikeProbability,
     double spikeFactor,
     SimulatedNetwork.Stalls stalls,
     double stallNanos,

@@ -124,7 +124,7 @@ public final class SimulatedNetwork {
     private Stalls stalls = (from, to) -> 0;
     private double stallNanos;
     private double noise;
-    private double spikeChance;
+    private double spikeProbability;
     private double spikeFactor = 1;
     private Faults faults = message -> Faults.Fate.DELIVERED;
     private double delayNanos = 1e9;
@@ -257,8 +257,8 @@ public final class SimulatedNetwork {
     }
 
     /** Makes a message wait for {@code duration} before it is sent, with the given probability. */
-    public Builder stalls(Stalls chance, Duration duration) {
-      stalls = Checks.requireNonNull("chance", chance);
+    public Builder stalls(Stalls probability, Duration duration) {
+      stalls = Checks.requireNonNull("probability", probability);
       stallNanos = toNanos("duration", duration);
       return this;
     }
@@ -270,8 +270,8 @@ public final class SimulatedNetwork {
     }
 
     /** Makes this share of the messages take {@code factor} times as long. */
-    public Builder spikes(double chance, double factor) {
-      spikeChance = Checks.requireFraction("the chance of a spike", chance);
+    public Builder spikes(double probability, double factor) {
+      spikeProbability = Checks.requireFraction("the probability of a spike", probability);
       spikeFactor = Checks.requirePositive("the factor of a spike", factor);
       return this;
     }
@@ -311,7 +311,7 @@ public final class SimulatedNetwork {
               rendezvousNanos,
               queueBytes,
               noise,
-              spikeChance,
+              spikeProbability,
               spikeFactor,
               stalls,
               stallNanos,

@@ -36,7 +36,7 @@ public record DefaultPingPong(
 
   private static final int MAX_SIZES = 10_000;
 
-  /** On a real machine all sizes together are timed at least this long, to see some drift. */
+  /** All sizes together are timed at least this long, to see some drift. */
   private static final long MIN_TIMED_NANOS = 2_000_000;
 
   /** Creates a link in ping-pong mode, without a listener. */
@@ -101,8 +101,8 @@ public record DefaultPingPong(
           ? guard.rejectCall(badInput)
           : guard.rejectCall(from + to - self.rank, badInput);
     }
-    long minNanos = self.description.realClock() ? MIN_TIMED_NANOS / sizes.size() : 0;
-    SamplingLimits limits = SamplingLimits.of(self.options).withMinNanos(minNanos);
+    SamplingLimits limits =
+        SamplingLimits.of(self.options).withMinNanos(MIN_TIMED_NANOS / sizes.size());
     PairRequest request = new PairRequest(goal, List.copyOf(sizes), mode, from, to, limits);
     SweepObserver observer = new SweepObserver(progress);
     try {

@@ -23,13 +23,14 @@ final class SizeGroups {
    * Returns how many of the first {@code sizes}, which ascend, form the next group: at least 1.
    *
    * @param knownNanos the duration of a repetition of {@code knownBytes}
-   * @param spareNanos the limit on the total duration of one repetition of each size
+   * @param remainingNanos the limit on the total duration of one repetition of each size
    */
-  static int countSizes(List<Integer> sizes, int knownBytes, double knownNanos, double spareNanos) {
+  static int countSizes(
+      List<Integer> sizes, int knownBytes, double knownNanos, double remainingNanos) {
     boolean large = Sampler.isLarge(sizes.get(0));
     double maxNanos = large ? MAX_LARGE_NANOS : MAX_SMALL_NANOS;
     double maxBytes = knownBytes * Math.min(MAX_SIZE_RATIO, maxNanos / knownNanos);
-    int maxCount = (int) Math.min(Math.min(sizes.size(), MAX_SIZES), spareNanos / maxNanos);
+    int maxCount = (int) Math.min(Math.min(sizes.size(), MAX_SIZES), remainingNanos / maxNanos);
     int count = 1;
     while (count < maxCount
         && sizes.get(count) <= maxBytes

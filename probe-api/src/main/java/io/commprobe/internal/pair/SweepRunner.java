@@ -37,8 +37,8 @@ final class SweepRunner {
   /** Time is assumed to grow in proportion to size over at most this ratio. */
   private static final int MAX_EXTRAPOLATION = 4;
 
-  /** A suspected spike was a disturbance if a short check takes less than this of its time. */
-  private static final double DISTURBED_RATIO = 0.9;
+  /** A spike was transient if a short check takes less than this of its time. */
+  private static final double TRANSIENT_RATIO = 0.9;
 
   /** The time per byte rises by up to this where the buffers outgrow a cache. */
   private static final double MAX_CACHE_LIMIT_RATIO = 1.6;
@@ -155,9 +155,8 @@ final class SweepRunner {
     double nanos = estimateNanos(bytes);
     int count = 1;
     // Each burst verifies its last message in a cleared buffer, so a pass of its own is only worth
-    // its real time where there is no close estimate, or no separate buffer to clear.
-    if (!self.description.realClock()
-        || !self.options.separateBuffers()
+    // its time where there is no close estimate, or no separate buffer to clear.
+    if (!self.options.separateBuffers()
         || reachedCount == 0
         || bytes > (long) MAX_EXTRAPOLATION * knownBytes) {
       nanos = Math.min(nanos, leader.verify(patterns.get(0), bytes) / 2.0);
@@ -229,11 +228,11 @@ final class SweepRunner {
   /** Takes the first samples of the new sizes that there is time for, and returns their series. */
   private List<SampleSeries> beginExtraSizes(int[] sizes, long until) {
     List<List<SampleSeries>> group = new ArrayList<>();
-    double spareNanos = self.getRemainingNanos(until);
+    double remainingNanos = self.getRemainingNanos(until);
     for (int bytes : sizes) {
       List<SampleSeries> above = measured.ceilingEntry(bytes).getValue();
-      if (estimateFullCost(above) <= spareNanos && !measured.containsKey(bytes)) {
-        spareNanos -= estimateFullCost(above);
+      if (estimateFullCost(above) <= remainingNanos && !measured.containsKey(bytes)) {
+        remainingNanos -= estimateFullCost(above);
         group.add(sampler.createSeries(patterns, bytes, getSlowestNanos(above)));
       }
     }
@@ -247,7 +246,7 @@ final class SweepRunner {
     return repetitions * directions.get(0).getRepetitionNanos();
   }
 
-  // A disturbance only adds time, so the lower median is the better one. A real peak repeats.
+  // Interference only adds time, so the lower median is the better one. A real peak repeats.
   private void remeasureSpikes() {
     Sampler checker = new Sampler(self, leader, request.limits().withMinSamples(2), true);
     for (int bytes : RefinementPlanner.findSuspectedSpikes(listSizes(), listMicros())) {
@@ -258,7 +257,7 @@ final class SweepRunner {
       }
       List<SampleSeries> check = checker.createSeries(patterns.subList(0, 1), bytes, nanos);
       checker.beginSeries(check, deadline);
-      if (check.get(0).getOneWayNanos() < DISTURBED_RATIO * nanos) {
+      if (check.get(0).getOneWayNanos() < TRANSIENT_RATIO * nanos) {
         List<SampleSeries> second = sampler.createSeries(patterns, bytes, getSlowestNanos(first));
         sampler.beginSeries(second, deadline);
         sampler.completeSeries(second, deadline);
@@ -269,15 +268,15 @@ final class SweepRunner {
     }
   }
 
-  /** Returns whether the largest size is steadily and moderately slower than the one before. */
+  /** Returns whether the largest size is stable, and only moderately slower than the one before. */
   private boolean isCacheLimit(int bytes) {
-    if (bytes != measured.lastKey() || !Sampler.isLarge(bytes) || !self.description.realClock()) {
+    if (bytes != measured.lastKey() || !Sampler.isLarge(bytes)) {
       return false;
     }
     Timing timing = measured.lastEntry().getValue().get(0).computeTiming();
     SampleSeries below = measured.lowerEntry(bytes).getValue().get(0);
     double proportionalMicros = below.getOneWayNanos() / 1e3 * bytes / below.bytes;
-    return timing.minMicros() > DISTURBED_RATIO * timing.medianMicros()
+    return timing.minMicros() > TRANSIENT_RATIO * timing.medianMicros()
         && timing.medianMicros() < MAX_CACHE_LIMIT_RATIO * proportionalMicros;
   }
 

@@ -4,7 +4,6 @@ import io.commprobe.internal.protocol.ControlConnection;
 import io.commprobe.internal.transport.Endpoint;
 import io.commprobe.internal.transport.Exchange;
 import io.commprobe.internal.util.Longs;
-import io.commprobe.internal.util.ProcFs;
 
 /** The side of a pair that replies to the leader's traffic. */
 public final class Follower {
@@ -30,7 +29,7 @@ public final class Follower {
       fields[Pass.NOT_COMPILED] = compiled ? 0 : 1;
       if (pass.bursts().isEmpty()) {
         connection.setPhase(Leader.LAST_PHASE);
-        fields[Pass.CORE] = self.description.realClock() ? ProcFs.readCoreId() : 0;
+        fields[Pass.CORE] = self.machine.readCoreId();
         connection.post(Longs.encode(fields));
         return;
       }

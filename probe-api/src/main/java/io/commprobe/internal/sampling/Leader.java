@@ -4,7 +4,6 @@ import io.commprobe.internal.protocol.ControlConnection;
 import io.commprobe.internal.transport.Endpoint;
 import io.commprobe.internal.transport.Exchange;
 import io.commprobe.internal.util.Longs;
-import io.commprobe.internal.util.ProcFs;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -16,6 +15,7 @@ public final class Leader {
   /** Buffers up to this size are allocated at once, since growing them faults in new pages. */
   private static final int MAX_RESERVED_BYTES = 4 << 20;
 
+  private final Endpoint self;
   private final TrafficResources resources;
   private final TimedLoop loop;
   private final ControlConnection connection;
@@ -23,7 +23,7 @@ public final class Leader {
   private final int reservedBytes;
   private final long seed;
   private final Runnable heartbeat;
-  private List<Visit> previousVisits = List.of();
+  private List<TimedBurst> previousBursts = List.of();
   private boolean followerCompiled = true;
 
   /** Creates the leader of a call whose largest size is {@code maxBytes}. */
@@ -34,6 +34,7 @@ public final class Leader {
       int tag,
       int maxBytes,
       Runnable heartbeat) {
+    this.self = self;
     this.resources = resources;
     this.connection = connection;
     this.tag = tag;
@@ -56,26 +57,26 @@ public final class Leader {
     return Math.max(1, timestamps[1] - timestamps[0]);
   }
 
-  /** Runs one pass, and returns for each visit the start of its timed batches and their ends. */
-  long[][] runVisits(List<Visit> visits) {
-    List<Burst> bursts = new ArrayList<>();
-    long[][] timestamps = new long[visits.size()][];
-    for (Visit visit : visits) {
-      timestamps[bursts.size()] = new long[visit.leadInBatches() + visit.batchCount() + 1];
-      bursts.add(visit.toBurst());
+  /** Runs one pass, and returns for each burst the start of its timed batches and their ends. */
+  long[][] runBursts(List<TimedBurst> bursts) {
+    List<Burst> requests = new ArrayList<>();
+    long[][] timestamps = new long[bursts.size()][];
+    for (TimedBurst burst : bursts) {
+      timestamps[requests.size()] = new long[burst.leadInBatches() + burst.batchCount() + 1];
+      requests.add(burst.toBurst());
     }
-    Pass pass = new Pass(bursts, tag, reservedBytes, seed, resources.newSeed());
+    Pass pass = new Pass(requests, tag, reservedBytes, seed, resources.newSeed());
     Exchange exchange = startPass(pass);
     for (int i = 0; i < timestamps.length; i++) {
-      Visit visit = visits.get(i);
+      TimedBurst burst = bursts.get(i);
       exchange = i == 0 ? exchange : loop.prepareBurst(pass, i);
-      loop.timeBatches(bursts.get(i), exchange, timestamps[i], visit.repetitions());
-      loop.repeat(bursts.get(i), exchange, visit.trailingRepetitions());
+      loop.timeBatches(requests.get(i), exchange, timestamps[i], burst.repetitions());
+      loop.repeat(requests.get(i), exchange, burst.trailingRepetitions());
       loop.finishBurst(pass, i, exchange);
       timestamps[i] =
-          Arrays.copyOfRange(timestamps[i], visit.leadInBatches(), timestamps[i].length);
+          Arrays.copyOfRange(timestamps[i], burst.leadInBatches(), timestamps[i].length);
     }
-    previousVisits = visits;
+    previousBursts = bursts;
     markCollections(loop.finishPass(pass));
     return timestamps;
   }
@@ -93,15 +94,15 @@ public final class Leader {
   private long[] receiveReply() {
     long[] fields = Longs.decode(connection.receive());
     markCollections(fields[Pass.COLLECTIONS]);
-    previousVisits = List.of();
+    previousBursts = List.of();
     followerCompiled = fields[Pass.NOT_COMPILED] == 0;
     return fields;
   }
 
   private void markCollections(long bits) {
-    for (int i = 0; bits != 0 && i < previousVisits.size(); i++) {
+    for (int i = 0; bits != 0 && i < previousBursts.size(); i++) {
       if ((bits >> i & 1) != 0) {
-        previousVisits.get(i).series().markCollected();
+        previousBursts.get(i).series().markCollected();
       }
     }
   }
@@ -115,6 +116,6 @@ public final class Leader {
     connection.setPhase(LAST_PHASE);
     connection.post(Longs.encode(new Pass(List.of(), tag, 0, 0, 0).encode()));
     long core = receiveReply()[Pass.CORE];
-    return core != 0 && core == ProcFs.readCoreId();
+    return core != 0 && core == self.machine.readCoreId();
   }
 }

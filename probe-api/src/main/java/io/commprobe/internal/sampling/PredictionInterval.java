@@ -29,17 +29,14 @@ public final class PredictionInterval {
   private final double[] samples;
   private final int blockCount;
   private final double deviation;
-  private final boolean realClock;
 
   /**
    * Computes the interval of at least one sample.
    *
    * @param samples times in the order in which they were measured
-   * @param realClock false for a simulated machine, which does not change between calls
    */
-  public PredictionInterval(double[] samples, boolean realClock) {
+  public PredictionInterval(double[] samples) {
     this.samples = samples;
-    this.realClock = realClock;
     blockCount = Math.min(BLOCK_COUNT, samples.length);
     double[] logs = new double[blockCount];
     for (int i = 0; i < blockCount; i++) {
@@ -50,11 +47,21 @@ public final class PredictionInterval {
     }
     if (blockCount >= OrderStatistics.MIN_INTERVAL_SAMPLES) {
       // An interruption of one or two blocks moves no call's median.
-      int keptCount = blockCount - (realClock && blockCount == BLOCK_COUNT ? 2 : 1);
+      int keptCount = blockCount - (blockCount == BLOCK_COUNT ? 2 : 1);
       QuickSelect.moveToSortedPosition(logs, blockCount, keptCount - 1);
       Arrays.fill(logs, keptCount, blockCount, logs[keptCount - 1]);
     }
     deviation = computeDeviation(logs);
+  }
+
+  /** The former signature. */
+  public PredictionInterval(double[] samples, boolean unused) {
+    this(samples);
+  }
+
+  /** The former signature. */
+  public static Timing summarize(double[] micros, long repetitions, boolean unused) {
+    return summarize(micros, repetitions);
   }
 
   private static double computeDeviation(double[] values) {
@@ -75,25 +82,22 @@ public final class PredictionInterval {
 
   /** Returns the natural logarithm of the ratio between the upper end and the median. */
   public double getLogHalfWidth() {
-    double t = T_QUANTILES[blockCount];
-    // On a real machine a later call may differ from this one as much as one block does.
-    double spread = t * deviation;
+    // A later call may differ from this one as much as one block does.
+    double spread = T_QUANTILES[blockCount] * deviation;
     double width =
-        realClock && blockCount > 1
-            ? Math.max(spread, Math.min(spread + BETWEEN_CALLS, MAX_WIDENED))
-            : t * Math.sqrt(2) * getStandardError();
+        blockCount > 1 ? Math.max(spread, Math.min(spread + BETWEEN_CALLS, MAX_WIDENED)) : 0;
     return Math.min(width, Math.log(1000));
   }
 
   /**
    * Returns the statistics of equally weighted samples, in the order in which they were measured.
    */
-  public static Timing summarize(double[] micros, long repetitions, boolean realClock) {
+  public static Timing summarize(double[] micros, long repetitions) {
     double sum = 0;
     for (double sample : micros) {
       sum += sample;
     }
-    return new PredictionInterval(micros, realClock).createTiming(sum / micros.length, repetitions);
+    return new PredictionInterval(micros).createTiming(sum / micros.length, repetitions);
   }
 
   /** Returns the statistics of the samples that this interval was computed from. */

@@ -16,14 +16,13 @@ public final class SampleSeries {
   /** An interval of this many times the precision misses it, even if no sampling would help. */
   private static final double UNSTABLE_RATIO = 10;
 
-  /** In a sweep on a real clock, a series that has cost this much tolerates a larger error. */
+  /** In a sweep, a series that has cost this much tolerates a larger error. */
   private static final long EXPENSIVE_NANOS = 1_000_000;
 
   private static final double EXPENSIVE_ERROR_RATIO = 2.5;
 
   final TrafficPattern pattern;
   public final int bytes;
-  private final boolean realClock;
   private final boolean inSweep;
   private final SamplingLimits limits;
   private int window = 1;
@@ -43,14 +42,12 @@ public final class SampleSeries {
       int bytes,
       double estimateNanos,
       SamplingLimits limits,
-      boolean realClock,
       boolean inSweep) {
     this.inSweep = inSweep;
     this.pattern = pattern;
     this.bytes = bytes;
     this.estimateNanos = estimateNanos;
     this.limits = limits;
-    this.realClock = realClock;
   }
 
   /** Adds the batches of one verified burst, given the start of the first and the end of each. */
@@ -131,7 +128,7 @@ public final class SampleSeries {
       } else if (count < MAX_SAMPLES) {
         PredictionInterval interval = getInterval();
         if (!isPrecise(interval)) {
-          stalled = realClock && interval.getLogHalfWidth() > STALLED_RATIO * previousWidth;
+          stalled = interval.getLogHalfWidth() > STALLED_RATIO * previousWidth;
           previousWidth = interval.getLogHalfWidth();
           targetCount = stalled ? count : Math.min(2 * count, MAX_SAMPLES);
         }
@@ -142,16 +139,15 @@ public final class SampleSeries {
 
   private PredictionInterval getInterval() {
     if (cachedInterval == null) {
-      cachedInterval = new PredictionInterval(micros, realClock);
+      cachedInterval = new PredictionInterval(micros);
     }
     return cachedInterval;
   }
 
-  // On a real machine the rest of the interval is variation between calls, which stays.
+  // The rest of the interval is variation between calls, which stays.
   private boolean isPrecise(PredictionInterval interval) {
-    double error = realClock ? interval.getStandardError() : Math.sinh(interval.getLogHalfWidth());
-    double ratio = realClock && inSweep && totalNanos > EXPENSIVE_NANOS ? EXPENSIVE_ERROR_RATIO : 1;
-    return error <= ratio * limits.precision()
+    double ratio = inSweep && totalNanos > EXPENSIVE_NANOS ? EXPENSIVE_ERROR_RATIO : 1;
+    return interval.getStandardError() <= ratio * limits.precision()
         && micros.length >= Math.min(limits.minSamples(), OrderStatistics.MIN_INTERVAL_SAMPLES);
   }
 

@@ -11,10 +11,7 @@ import java.util.List;
 /** Chooses the windows, repetitions and batches of each series, and takes its samples. */
 public final class Sampler {
   /** Long enough to hide the clock's cost, and short enough for most to miss every interrupt. */
-  private static final long REAL_BATCH_NANOS = 8_000;
-
-  /** A simulated clock costs nothing, so a batch only has to hide its rounding. */
-  private static final long SIMULATED_BATCH_NANOS = 2_000;
+  private static final long BATCH_NANOS = 8_000;
 
   /** A block has three batches up to this duration, so that its median ignores an interrupt. */
   private static final long SHORT_BATCH_NANOS = 100_000;
@@ -23,12 +20,12 @@ public final class Sampler {
   private static final long LONG_BATCH_NANOS = 300_000;
 
   private static final int MEDIAN_BATCHES = 3;
-  private static final int BLOCKS_PER_VISIT = 2;
-  private static final int VISIT_COUNT = PredictionInterval.BLOCK_COUNT / BLOCKS_PER_VISIT;
+  private static final int BLOCKS_PER_BURST = 2;
+  private static final int BURST_COUNT = PredictionInterval.BLOCK_COUNT / BLOCKS_PER_BURST;
   private static final int MAX_ATTEMPTS = 6;
   private static final int FIXED_BATCHES = 24;
-  private static final long FIRST_VISIT_NANOS = 20_000_000;
-  private static final int MAX_REPETITIONS_PER_VISIT = 100_000_000;
+  private static final long FIRST_BURST_NANOS = 20_000_000;
+  private static final int MAX_REPETITIONS_PER_BURST = 100_000_000;
 
   /** From this many bytes a repetition, the first ones after other traffic find cold caches. */
   private static final int LARGE_BYTES = 512 << 10;
@@ -54,10 +51,8 @@ public final class Sampler {
   private final Endpoint self;
   private final Leader leader;
   private final SamplingLimits limits;
-  private final boolean realClock;
   private final boolean interleaved;
-  private final long batchNanos;
-  private List<Visit> queue = new ArrayList<>();
+  private List<TimedBurst> queue = new ArrayList<>();
   private double queuedNanos;
 
   /**
@@ -70,8 +65,6 @@ public final class Sampler {
     this.leader = leader;
     this.limits = limits;
     this.interleaved = interleaved;
-    realClock = self.description.realClock();
-    batchNanos = realClock ? REAL_BATCH_NANOS : SIMULATED_BATCH_NANOS;
   }
 
   /** Returns one series for each pattern, without samples. */
@@ -79,8 +72,7 @@ public final class Sampler {
       List<TrafficPattern> patterns, int bytes, double estimateNanos) {
     List<SampleSeries> directions = new ArrayList<>();
     for (TrafficPattern pattern : patterns) {
-      directions.add(
-          new SampleSeries(pattern, bytes, estimateNanos, limits, realClock, interleaved));
+      directions.add(new SampleSeries(pattern, bytes, estimateNanos, limits, interleaved));
     }
     return directions;
   }
@@ -92,7 +84,7 @@ public final class Sampler {
     for (int attempt = 1; !open.isEmpty(); attempt++) {
       int[] repetitions = new int[open.size()];
       for (int i = 0; i < repetitions.length; i++) {
-        repetitions[i] = enqueueFirstVisit(open.get(i), deadline, repetitions.length - i);
+        repetitions[i] = enqueueFirstBurst(open.get(i), deadline, repetitions.length - i);
       }
       flush();
       List<SampleSeries> next = new ArrayList<>();
@@ -107,15 +99,14 @@ public final class Sampler {
     }
   }
 
-  /** Returns the repetitions of each batch. The visit gets a share of the remaining time. */
-  private int enqueueFirstVisit(SampleSeries series, long deadline, int shareCount) {
+  /** Returns the repetitions of each batch. The burst gets a share of the remaining time. */
+  private int enqueueFirstBurst(SampleSeries series, long deadline, int shareCount) {
     series.restart(chooseWindow(series));
     int repetitions = chooseRepetitions(series);
     double nanos = Math.max(1, repetitions * series.getRepetitionNanos());
-    int blockBatches =
-        realClock && nanos < SHORT_BATCH_NANOS && !isLarge(series) ? MEDIAN_BATCHES : 1;
+    int blockBatches = nanos < SHORT_BATCH_NANOS && !isLarge(series) ? MEDIAN_BATCHES : 1;
     int blockCount =
-        realClock && interleaved && nanos > LONG_BATCH_NANOS
+        interleaved && nanos > LONG_BATCH_NANOS
             ? Math.min(limits.minSamples(), OrderStatistics.MIN_INTERVAL_SAMPLES)
             : limits.minSamples();
     int target =
@@ -123,22 +114,22 @@ public final class Sampler {
     series.setTargetCount(target);
     long count =
         isInterleaved(series)
-            ? MEDIAN_BATCHES * BLOCKS_PER_VISIT
-            : clamp(FIRST_VISIT_NANOS / nanos, MEDIAN_BATCHES, target);
+            ? MEDIAN_BATCHES * BLOCKS_PER_BURST
+            : clamp(FIRST_BURST_NANOS / nanos, MEDIAN_BATCHES, target);
     enqueue(
         series,
-        Math.max(1, Math.min(count, countAffordable(series, deadline) / shareCount)),
+        Math.max(1, Math.min(count, countWithinBudget(series, deadline) / shareCount)),
         repetitions);
     return repetitions;
   }
 
   private boolean needsRestart(SampleSeries series, int repetitions) {
-    if (series.getOneWayNanos() <= 0 && repetitions >= batchNanos) {
+    if (series.getOneWayNanos() <= 0 && repetitions >= BATCH_NANOS) {
       throw new ProbeException(
           ProbeException.Kind.FAILED, "the communicator's clock does not advance");
     }
     boolean tooShort =
-        repetitions * series.getRepetitionNanos() < batchNanos / 3.0 && repetitions < batchNanos;
+        repetitions * series.getRepetitionNanos() < BATCH_NANOS / 3.0 && repetitions < BATCH_NANOS;
     return tooShort || chooseWindow(series) > series.getWindow();
   }
 
@@ -154,7 +145,7 @@ public final class Sampler {
   }
 
   private int chooseRepetitions(SampleSeries series) {
-    return (int) clamp(Math.ceil(batchNanos / series.getRepetitionNanos()), 1, batchNanos);
+    return (int) clamp(Math.ceil(BATCH_NANOS / series.getRepetitionNanos()), 1, BATCH_NANOS);
   }
 
   /** Returns whether repetitions of this many bytes need a long lead-in to fill the caches. */
@@ -172,17 +163,17 @@ public final class Sampler {
   }
 
   /**
-   * Samples until every series has enough or the deadline is near. The series take turns, so that a
-   * disturbance affects a few blocks of each, and not all blocks of one.
+   * Samples until every series has enough or the deadline is near. The series take turns, so that
+   * interference affects a few blocks of each, and not all blocks of one.
    */
   public void completeSeries(List<SampleSeries> all, long deadline) {
     List<SampleSeries> open = all;
     while (!open.isEmpty()) {
       List<SampleSeries> next = new ArrayList<>();
       for (SampleSeries series : open) {
-        long count = Math.min(series.planSamples(), (countAffordable(series, deadline) + 1) / 2);
+        long count = Math.min(series.planSamples(), (countWithinBudget(series, deadline) + 1) / 2);
         if (isInterleaved(series)) {
-          count = Math.min(count, Math.max(1, series.getTargetCount() / VISIT_COUNT));
+          count = Math.min(count, Math.max(1, series.getTargetCount() / BURST_COUNT));
         }
         if (count > 0) {
           enqueue(series, count, chooseRepetitions(series));
@@ -194,23 +185,21 @@ public final class Sampler {
     }
   }
 
-  private long countAffordable(SampleSeries series, long deadline) {
+  private long countWithinBudget(SampleSeries series, long deadline) {
     double nanos = Math.max(1, chooseRepetitions(series) * series.getRepetitionNanos());
-    double spareNanos = self.getRemainingNanos(deadline) * 0.9 - queuedNanos;
-    return (long) (spareNanos / nanos) - chooseLeadIn(series);
+    double remainingNanos = self.getRemainingNanos(deadline) * 0.9 - queuedNanos;
+    return (long) (remainingNanos / nanos) - chooseLeadIn(series);
   }
 
   // A pass ends within the grace time, so that other ranks keep hearing from this one.
   private long getMaxRepetitions(SampleSeries series) {
-    return clamp(self.getGraceNanos() / series.getRepetitionNanos(), 1, MAX_REPETITIONS_PER_VISIT);
+    return clamp(self.getGraceNanos() / series.getRepetitionNanos(), 1, MAX_REPETITIONS_PER_BURST);
   }
 
   private int chooseLeadIn(SampleSeries series) {
     double nanos = series.getRepetitionNanos();
     if (nanos > MAX_LEAD_IN_NANOS) {
       return 0;
-    } else if (!realClock) {
-      return series.pattern == TrafficPattern.BOTH ? 1 : 0; // the follower starts first
     }
     long largeNanos = interleaved ? SHARED_LEAD_IN_NANOS : LARGE_LEAD_IN_NANOS;
     return isLarge(series.bytes) && series.getWindow() == 1
@@ -218,11 +207,11 @@ public final class Sampler {
         : 1;
   }
 
-  private Visit createVisit(
+  private TimedBurst createBurst(
       SampleSeries series, int leadInBatches, long batchCount, int repetitions) {
     int count = (int) clamp((double) getMaxRepetitions(series) / repetitions, 1, batchCount);
-    boolean trails = realClock && series.getRepetitionNanos() < SHORT_BATCH_NANOS;
-    return new Visit(series, leadInBatches, count, repetitions, trails ? 1 : 0);
+    boolean trails = series.getRepetitionNanos() < SHORT_BATCH_NANOS;
+    return new TimedBurst(series, leadInBatches, count, repetitions, trails ? 1 : 0);
   }
 
   /** Queues up to {@code batchCount} batches, and returns how many. */
@@ -232,27 +221,27 @@ public final class Sampler {
     if (!queue.isEmpty() && queue.get(queue.size() - 1).series().bytes > series.bytes) {
       leadIn = Math.min(leadIn, MIN_LARGE_LEAD_IN);
     }
-    Visit visit = createVisit(series, leadIn, batchCount, repetitions);
-    double nanos = visit.toBurst().repetitions() * series.getRepetitionNanos();
+    TimedBurst burst = createBurst(series, leadIn, batchCount, repetitions);
+    double nanos = burst.toBurst().repetitions() * series.getRepetitionNanos();
     // Without a lead-in, only the start of a pass shows that the follower is ready.
     if (queue.size() == Pass.MAX_BURSTS
         || queuedNanos + nanos > self.getGraceNanos()
-        || (realClock && visit.leadInBatches() == 0)) {
+        || burst.leadInBatches() == 0) {
       flush();
     }
-    queue.add(visit);
+    queue.add(burst);
     queuedNanos += nanos;
-    return visit.batchCount();
+    return burst.batchCount();
   }
 
   private void flush() {
-    List<Visit> visits = queue;
-    if (!visits.isEmpty()) {
+    List<TimedBurst> bursts = queue;
+    if (!bursts.isEmpty()) {
       queue = new ArrayList<>();
       queuedNanos = 0;
-      long[][] timestamps = leader.runVisits(visits);
+      long[][] timestamps = leader.runBursts(bursts);
       for (int i = 0; i < timestamps.length; i++) {
-        visits.get(i).series().add(timestamps[i], visits.get(i).repetitions());
+        bursts.get(i).series().add(timestamps[i], bursts.get(i).repetitions());
       }
     }
   }
@@ -287,18 +276,18 @@ public final class Sampler {
     long[] ends = new long[count];
     int done = 0;
     while (done < count) {
-      // Asked again after each visit, since an interruption may have inflated the estimate.
+      // Asked again after each burst, since an interruption may have inflated the estimate.
       double inTime =
           limits.fixed() ? count : self.getRemainingNanos(deadline) / series.getRepetitionNanos();
       if (done > 0 && inTime < 1) {
         break;
       }
       int leadIn = chooseLeadIn(series) * chooseRepetitions(series);
-      Visit visit = createVisit(series, leadIn, clamp(inTime, 1, (long) count - done), 1);
-      long[] timestamps = leader.runVisits(List.of(visit))[0];
-      System.arraycopy(timestamps, 0, starts, done, visit.batchCount());
-      System.arraycopy(timestamps, 1, ends, done, visit.batchCount());
-      done += visit.batchCount();
+      TimedBurst burst = createBurst(series, leadIn, clamp(inTime, 1, (long) count - done), 1);
+      long[] timestamps = leader.runBursts(List.of(burst))[0];
+      System.arraycopy(timestamps, 0, starts, done, burst.batchCount());
+      System.arraycopy(timestamps, 1, ends, done, burst.batchCount());
+      done += burst.batchCount();
     }
     long origin = starts[0];
     for (int i = 0; i < done; i++) {

@@ -8,7 +8,6 @@ import io.commprobe.internal.transport.BatchingCommunicator.Step;
 import io.commprobe.internal.transport.Endpoint;
 import io.commprobe.internal.transport.Exchange;
 import io.commprobe.internal.transport.NativeCommunicator;
-import io.commprobe.internal.util.JvmStatus;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
@@ -74,7 +73,7 @@ final class TimedLoop {
       filledBytes = maxBytes;
     }
     collectionBits = 0;
-    collectionCount = JvmStatus.countCollections();
+    collectionCount = self.machine.countCollections();
     return prepareBurst(pass, 0);
   }
 
@@ -200,8 +199,8 @@ final class TimedLoop {
 
   /** Verifies what the last messages of a burst left in the buffer. */
   void finishBurst(Pass pass, int index, Exchange exchange) {
-    long count = JvmStatus.countCollections();
-    collectionBits |= count != collectionCount && self.description.realClock() ? 1L << index : 0;
+    long count = self.machine.countCollections();
+    collectionBits |= count != collectionCount ? 1L << index : 0;
     collectionCount = count;
     Burst burst = pass.bursts().get(index);
     if (receivesPayload(burst)) {

@@ -3,7 +3,6 @@ package io.commprobe.internal.sampling;
 import io.commprobe.Mode;
 import io.commprobe.internal.transport.Endpoint;
 import io.commprobe.internal.transport.NativeCommunicator;
-import io.commprobe.internal.util.JvmStatus;
 import java.util.List;
 
 /** Has the timed loop compiled before anything is timed, and remembers whether that worked. */
@@ -16,7 +15,7 @@ public final class WarmUp {
 
   public WarmUp(Endpoint self) {
     this.self = self;
-    compiled = !self.description.realClock() || !JvmStatus.isInterpreted();
+    compiled = !self.machine.isInterpreted();
   }
 
   /** Warms the loop of a native library, which needs no peer. */
@@ -32,18 +31,18 @@ public final class WarmUp {
 
   /** Warms any other transport over the link, once, with at most a tenth of the budget. */
   public void warmUpOverLink(Leader leader, Mode mode, SamplingLimits limits) {
-    if (linkWarmed || !self.description.realClock() || self.comm instanceof NativeCommunicator) {
+    if (linkWarmed || !self.machine.needsWarmUp() || self.comm instanceof NativeCommunicator) {
       return;
     }
     linkWarmed = true;
     long deadline = self.readClock() + Math.min(limits.budgetNanos(), self.getTimeoutNanos()) / 10;
     TrafficPattern pattern = mode == Mode.PING_PONG ? TrafficPattern.PING : TrafficPattern.BOTH;
-    SampleSeries series = new SampleSeries(pattern, 1, 1, limits, true, false);
+    SampleSeries series = new SampleSeries(pattern, 1, 1, limits, false);
     for (int done = 1;
         done < LINK_REPETITIONS && self.getRemainingNanos(deadline) > 0;
         done += done / 4 + 1) {
-      leader.runVisits(List.of(new Visit(series, 0, done / 4 + 1, 1, 0)));
+      leader.runBursts(List.of(new TimedBurst(series, 0, done / 4 + 1, 1, 0)));
     }
-    JvmStatus.awaitIdleCompilers(self.getRemainingNanos(deadline));
+    self.machine.awaitIdleCompilers(self.getRemainingNanos(deadline));
   }
 }

@@ -8,16 +8,16 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class PredictionIntervalTest {
-  private static Timing summarize(boolean realClock, double... micros) {
-    return PredictionInterval.summarize(micros, micros.length, realClock);
+  private static Timing summarize(double... micros) {
+    return PredictionInterval.summarize(micros, micros.length);
   }
 
   @Test
   void driftWidensTheIntervalAndNoiseOfTheSameSizeDoesNot() {
     Timing drifting =
-        summarize(true, IntStream.range(0, 800).mapToDouble(i -> i < 400 ? 10 : 13).toArray());
+        summarize(IntStream.range(0, 800).mapToDouble(i -> i < 400 ? 10 : 13).toArray());
     Timing alternating =
-        summarize(true, IntStream.range(0, 800).mapToDouble(i -> i % 2 == 0 ? 10 : 13).toArray());
+        summarize(IntStream.range(0, 800).mapToDouble(i -> i % 2 == 0 ? 10 : 13).toArray());
 
     assertThat(drifting.medianMicros()).isEqualTo(alternating.medianMicros());
     assertThat(drifting.lowMicros()).isLessThan(10);
@@ -26,17 +26,16 @@ class PredictionIntervalTest {
   }
 
   @Test
-  void equalSamplesAreExactOnlyOnASimulatedClock() {
-    assertThat(summarize(false, 2, 2, 2).relativeError()).isZero();
-    assertThat(summarize(true, 2, 2, 2).relativeError()).isGreaterThan(0.02);
-    assertThat(summarize(true, 2)).isEqualTo(Timing.of(2));
+  void equalSamplesStillAllowForVariationBetweenCalls() {
+    assertThat(summarize(2, 2, 2).relativeError()).isGreaterThan(0.02);
+    assertThat(summarize(2)).isEqualTo(Timing.of(2));
   }
 
   @Test
   void oneInterruptionChangesTheMeanButNotTheInterval() {
-    Timing timing = summarize(false, 1, 1, 1, 81, 1, 1, 1, 1);
+    Timing timing = summarize(1, 1, 1, 81, 1, 1, 1, 1);
 
     assertThat(timing.meanMicros()).isCloseTo(11, within(1e-9));
-    assertThat(timing.highMicros()).isEqualTo(1);
+    assertThat(timing.highMicros()).isEqualTo(summarize(1, 1, 1).highMicros());
   }
 }

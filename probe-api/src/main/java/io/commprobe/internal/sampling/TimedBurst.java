@@ -8,7 +8,7 @@ package io.commprobe.internal.sampling;
  * @param repetitions the repetitions of each batch
  * @param trailingRepetitions untimed ones at the end, since the follower's last reply is slower
  */
-record Visit(
+record TimedBurst(
     SampleSeries series,
     int leadInBatches,
     int batchCount,
