@@ -89,7 +89,7 @@ final class ResultFixtures {
         Optional.of(matrix),
         Set.of(Caveat.SHARED_CORE),
         createConditions(Mode.BIDIRECTIONAL, List.of("a", "a", "b", "nœud \"3\"")),
-        LinkCriteria.DEFAULT,
+        new LinkCriteria(0, 0, 0.15),
         true,
         "",
         Topology.NONE,
@@ -209,7 +209,7 @@ final class ResultFixtures {
             Set.of(),
             Direction.BOTH,
             List.of(),
-            2),
+            0),
         new Finding(
             Scope.HOST_PAIR,
             List.of(),
@@ -220,7 +220,7 @@ final class ResultFixtures {
             Set.of(),
             Direction.BOTH,
             List.of(),
-            2),
+            0),
         new Finding(
             Scope.RANK,
             List.of(1),
@@ -231,7 +231,7 @@ final class ResultFixtures {
             Set.of(),
             Direction.BOTH,
             List.of(),
-            2),
+            0),
         new Finding(
             Scope.LINK,
             List.of(1, 3),
@@ -242,6 +242,6 @@ final class ResultFixtures {
             Set.of(),
             Direction.BOTH,
             List.of(),
-            2));
+            Double.POSITIVE_INFINITY));
   }
 }

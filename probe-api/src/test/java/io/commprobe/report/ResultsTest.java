@@ -202,9 +202,14 @@ class ResultsTest {
     }
     JsonObject sorted = new JsonObject();
     sorted.add("later", JsonParser.parseString("{\"x\": [1, true, null], \"y\": null}"));
+    Set<String> mapFields = Set.of("switchPaths", "slurmNames");
     object.keySet().stream()
         .sorted()
-        .forEach(name -> sorted.add(name, reorderFields(object.get(name))));
+        .forEach(
+            name ->
+                sorted.add(
+                    name,
+                    mapFields.contains(name) ? object.get(name) : reorderFields(object.get(name))));
     return sorted;
   }
 

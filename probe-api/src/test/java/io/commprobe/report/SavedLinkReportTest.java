@@ -14,6 +14,7 @@ import io.commprobe.links.LinkCriteria;
 import io.commprobe.links.LinkMatrix;
 import io.commprobe.links.LinkReport;
 import io.commprobe.links.Symptom;
+import io.commprobe.links.Tier;
 import io.commprobe.links.Topology;
 import io.commprobe.links.Verdict;
 import java.io.IOException;
@@ -67,9 +68,9 @@ class SavedLinkReportTest {
             new LinkCriteria(1e9, 2, 0.3),
             false,
             "",
-            Topology.NONE,
-            List.of(),
-            Map.of());
+            Topology.of(Map.of("matrix", List.of("top", "leaf"), "roundTrips", List.of())),
+            List.of("node3"),
+            Map.of("matrix", "m", "node0", "n0"));
 
     assertThat(readJson(toJson(report))).isEqualTo(report);
   }
@@ -131,6 +132,28 @@ class SavedLinkReportTest {
         Files.readString(getFixturePath("v2/links.json"))
             .replace("\"verdicts\": \"", "\"verdicts\": \"" + prefix);
     assertThatThrownBy(() -> readJson(json)).hasMessageContaining("$.result.matrix");
+  }
+
+  @Test
+  void version2FindingsGetTheirSlowdownAndTiersTheirLevel() throws Exception {
+    LinkReport slow = Results.load(getFixturePath("v2/links.json"), LinkReport.class);
+    assertThat(slow.findings().get(0).slowdown()).isBetween(3.8, 4.0);
+    assertThat(slow.tiers()).extracting(Tier::level).containsExactly(0, 1);
+    assertThat(slow.getHostsToExclude()).containsExactly("node1");
+    LinkReport failed = Results.load(getFixturePath("v2/links-failed.json"), LinkReport.class);
+    assertThat(failed.findings().get(0).slowdown()).isInfinite();
+    assertThat(toJson(failed)).contains("\"slowdown\": 1E+999");
+    assertThat(Results.load(getFixturePath("v2/links-not-judged.json"), LinkReport.class).reason())
+        .contains("no other path");
+  }
+
+  @Test
+  void version2LatencyErrorOfOneBecomesAFlag() throws IOException {
+    Link marked = new Link(0, 1, 9, 5, 5, 1, 0, Verdict.OK, Set.of());
+    String json = toJson(ResultFixtures.createAllPairsReport(List.of("a", "b"), (a, b) -> marked));
+    LinkReport loaded = (LinkReport) readJson(json.replace("\"version\": 3", "\"version\": 2"));
+    assertThat(loaded.matrix().orElseThrow().link(0, 1))
+        .contains(marked.withFlag(Link.Flag.LATENCY_CPU_WAIT, true));
   }
 
   @Test

@@ -133,8 +133,8 @@ public final class Envelope {
     long version = readVersion();
     ResultKind kind = bindField("kind", ResultKind.class, version);
     Result result = bindField("result", kind.getResultClass(), version);
-    return version == 1 && result instanceof LinkReport report
-        ? Migration.upgradeLinkReport(report)
+    return version < VERSION && result instanceof LinkReport report
+        ? Migration.upgradeLinkReport(report, version)
         : result;
   }
 

@@ -19,8 +19,8 @@ import java.util.stream.IntStream;
 
 /**
  * Streams a link matrix to and from JSON, one row at a time. Row {@code a} has a verdict character
- * for each higher rank, and for each tested link a base-32 digit of flags and five little-endian
- * floats in Base64. A long run of untested links is written as its length and one character.
+ * for each higher rank, and for each tested link digits of flags and five little-endian floats in
+ * Base64. A long run of untested links is written as its length and one character.
  */
 final class MatrixCodec {
   private static final int BYTES_PER_LINK = 5 * Float.BYTES;
@@ -31,6 +31,7 @@ final class MatrixCodec {
       List.of(Verdict.OK, Verdict.CONTENDED, Verdict.SLOW, Verdict.FAILED);
 
   private static final String FLAG_DIGITS = "0123456789abcdefghijklmnopqrstuv";
+  private static final String CPU_FLAG_DIGITS = "0123";
   private static final List<Set<Link.Flag>> FLAG_SETS = EnumMasks.createAllSets(Link.Flag.class);
 
   private MatrixCodec() {}
@@ -41,6 +42,7 @@ final class MatrixCodec {
       List<Link> links = matrix.listLinksToHigherRanks(rankA);
       StringBuilder verdicts = new StringBuilder();
       StringBuilder flags = new StringBuilder();
+      StringBuilder cpuFlags = new StringBuilder();
       ByteBuffer values =
           ByteBuffer.allocate(links.size() * BYTES_PER_LINK).order(ByteOrder.LITTLE_ENDIAN);
       int nextRank = rankA + 1;
@@ -48,7 +50,9 @@ final class MatrixCodec {
         verdicts.append(formatUntestedRun(link.rankB() - nextRank));
         nextRank = link.rankB() + 1;
         verdicts.append(VERDICT_CODES.charAt(VERDICTS.indexOf(link.verdict())));
-        flags.append(FLAG_DIGITS.charAt(EnumMasks.encode(link.flags())));
+        int mask = EnumMasks.encode(link.flags());
+        flags.append(FLAG_DIGITS.charAt(mask % FLAG_DIGITS.length()));
+        cpuFlags.append(CPU_FLAG_DIGITS.charAt(mask / FLAG_DIGITS.length()));
         values.putFloat(link.latencyMicros()).putFloat(link.transferMicros());
         values.putFloat(link.reverseMicros());
         values.putFloat(link.latencyError()).putFloat(link.transferError());
@@ -56,6 +60,9 @@ final class MatrixCodec {
       verdicts.append(formatUntestedRun(matrix.ranks() - nextRank));
       out.beginObject().name("verdicts").value(verdicts.toString());
       out.name("flags").value(flags.toString());
+      if (cpuFlags.chars().anyMatch(digit -> digit != '0')) {
+        out.name("cpuFlags").value(cpuFlags.toString());
+      }
       // Base64 needs no escaping.
       out.name("figures").jsonValue('"' + Base64.getEncoder().encodeToString(values.array()) + '"');
       out.endObject();
@@ -136,20 +143,15 @@ final class MatrixCodec {
       }
       int[] testedColumns = columns.build().toArray();
       ByteBuffer values = decodeValues();
-      String flags = fields.has("flags") ? getString("flags") : null;
-      if (flags != null && flags.length() != codes.length()) {
-        throw expect("flags", "one base-32 digit for each tested link");
-      }
+      int[] flags = decodeDigits("flags", FLAG_DIGITS);
+      int[] cpuFlags = decodeDigits("cpuFlags", CPU_FLAG_DIGITS);
+      boolean hasFlags = fields.has("flags");
       for (int i = 0; i < testedColumns.length; i++) {
         float latency = values.getFloat();
         float transfer = values.getFloat();
         float reverse = values.getFloat();
         // Version 1 has no flags; a link is then directional if its two transfer times differ.
-        int mask =
-            flags != null ? FLAG_DIGITS.indexOf(flags.charAt(i)) : (transfer == reverse ? 0 : 1);
-        if (mask < 0) {
-          throw expect("flags", "made of the characters " + FLAG_DIGITS);
-        }
+        int mask = hasFlags || transfer == reverse ? flags[i] : 1;
         matrix.add(
             new Link(
                 rankA,
@@ -160,8 +162,20 @@ final class MatrixCodec {
                 values.getFloat(),
                 values.getFloat(),
                 VERDICTS.get(VERDICT_CODES.indexOf(codes.charAt(i))),
-                FLAG_SETS.get(mask)));
+                FLAG_SETS.get(mask + cpuFlags[i] * FLAG_DIGITS.length())));
       }
+    }
+
+    /** Returns the digit of each tested link, which is 0 if the field is absent. */
+    private int[] decodeDigits(String name, String digits) {
+      if (!fields.has(name)) {
+        return new int[codes.length()];
+      }
+      int[] values = getString(name).chars().map(digits::indexOf).toArray();
+      if (values.length != codes.length() || IntStream.of(values).anyMatch(value -> value < 0)) {
+        throw expect(name, "one of the characters " + digits + " for each tested link");
+      }
+      return values;
     }
 
     private ByteBuffer decodeValues() {

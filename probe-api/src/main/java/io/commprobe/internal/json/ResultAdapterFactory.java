@@ -16,8 +16,10 @@ import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.Type;
 import java.util.Collection;
 import java.util.Comparator;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -52,6 +54,8 @@ record ResultAdapterFactory(TreeParser parser, long version) implements TypeAdap
       return new RecordAdapter<>(rawType, version, gson.getDelegateAdapter(this, type), gson);
     } else if (Collection.class.isAssignableFrom(rawType)) {
       return createCollectionAdapter((TypeAdapter<Object>) gson.getDelegateAdapter(this, type));
+    } else if (rawType == Map.class) {
+      return createMapAdapter((TypeAdapter<Map<?, ?>>) gson.getDelegateAdapter(this, type));
     } else if (rawType == Optional.class) {
       Type valueType = ((ParameterizedType) type.getType()).getActualTypeArguments()[0];
       TypeAdapter<Object> adapter =
@@ -83,6 +87,16 @@ record ResultAdapterFactory(TreeParser parser, long version) implements TypeAdap
                     : value),
         in -> {
           FieldException.requireToken(in, JsonToken.BEGIN_ARRAY, "a list");
+          return delegate.read(in);
+        });
+  }
+
+  /** Sorts the keys, so that the output is reproducible. */
+  private static TypeAdapter<Map<?, ?>> createMapAdapter(TypeAdapter<Map<?, ?>> delegate) {
+    return createAdapter(
+        (out, map) -> delegate.write(out, new TreeMap<>(map)),
+        in -> {
+          FieldException.requireToken(in, JsonToken.BEGIN_OBJECT, "an object");
           return delegate.read(in);
         });
   }

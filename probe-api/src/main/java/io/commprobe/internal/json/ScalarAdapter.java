@@ -12,6 +12,7 @@ import io.commprobe.internal.util.Formats;
 import io.commprobe.internal.util.Longs;
 import java.io.IOException;
 import java.lang.invoke.MethodType;
+import java.math.BigDecimal;
 import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.Instant;
@@ -82,6 +83,9 @@ final class ScalarAdapter<T> extends TypeAdapter<T> {
   public void write(JsonWriter out, T value) throws IOException {
     if (value instanceof Number number && Double.isFinite(number.doubleValue())) {
       out.value(number);
+    } else if (value.equals(Double.POSITIVE_INFINITY)) {
+      // A number, so that other programs can sort the slowdown of a failure with the others.
+      out.value(new BigDecimal("1e999"));
     } else if (value instanceof Boolean flag) {
       out.value(flag);
     } else {

@@ -26,12 +26,17 @@ final class TreeParser {
       in.nextNull();
     } else if (object.has(name)) {
       throw FieldException.expect(in.getPath(), "given only once");
-    } else if (name.equals("matrix") || name.equals("roundTrips")) {
+    } else if ((name.equals("matrix") || name.equals("roundTrips")) && isResultField(in)) {
       object.addProperty(name, decodedValues.size());
       decodedValues.add(name.equals("matrix") ? MatrixCodec.read(in) : RoundTripsCodec.read(in));
     } else {
       object.add(name, parseValue(in));
     }
+  }
+
+  /** Tells a field of a result from a key of a map, such as a host that is named matrix. */
+  private static boolean isResultField(JsonReader in) {
+    return in.getPath().matches("\\$\\.result(\\.\\w+\\[\\d+])?\\.\\w+");
   }
 
   JsonElement parseValue(JsonReader in) throws IOException {
