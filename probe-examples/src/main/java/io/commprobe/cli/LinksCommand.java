@@ -2,14 +2,12 @@ package io.commprobe.cli;
 
 import io.commprobe.Mode;
 import io.commprobe.Probe;
-import io.commprobe.links.LinkCriteria;
 import io.commprobe.links.LinkMatrix;
 import io.commprobe.links.LinkOptions;
 import io.commprobe.links.LinkReport;
 import io.commprobe.links.Schedule;
 import java.util.Optional;
 import java.util.concurrent.Callable;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -27,27 +25,8 @@ final class LinksCommand implements Callable<Integer> {
   @Option(names = "--mode", converter = ModeConverter.class, description = ModeConverter.HELP)
   Mode mode = Mode.PING_PONG;
 
-  @Option(
-      names = "--min-bandwidth",
-      paramLabel = "RATE",
-      converter = QuantityConverter.Rate.class,
-      description = "Fail a network link below this rate, such as 100Gbit/s or 11GB/s.")
-  @Nullable Double minBytesPerSecond;
-
-  @Option(
-      names = "--max-latency",
-      paramLabel = "TIME",
-      converter = QuantityConverter.Time.class,
-      description = "Fail a network link above this latency, such as 2us.")
-  @Nullable Double maxLatencyMicros;
-
-  @Option(
-      names = "--tolerance",
-      paramLabel = "PERCENT",
-      converter = QuantityConverter.Percentage.class,
-      description = "How much longer than the best links of its tier a link may take. Default: 15.")
-  double tolerance = LinkCriteria.DEFAULT.tolerance();
-
+  @Mixin CriteriaOptions criteria;
+  @Mixin TopologyOption topology;
   @Mixin ScheduleOptions schedule;
   @Mixin MpiRunOptions job;
   @Mixin Output output;
@@ -55,26 +34,28 @@ final class LinksCommand implements Callable<Integer> {
   @Override
   public Integer call() {
     schedule.validate();
-    LinkOptions.Builder options =
-        LinkOptions.builder().bytes(bytes).mode(mode).tolerance(tolerance);
-    Optional.ofNullable(minBytesPerSecond).ifPresent(options::minBandwidthBytesPerSecond);
-    Optional.ofNullable(maxLatencyMicros).ifPresent(options::maxLatencyMicros);
+    LinkOptions.Builder options = LinkOptions.builder().bytes(bytes).mode(mode);
+    Optional.ofNullable(criteria.tolerance).ifPresent(options::tolerance);
+    Optional.ofNullable(criteria.minBytesPerSecond).ifPresent(options::minBandwidthBytesPerSecond);
+    Optional.ofNullable(criteria.maxLatencyMicros).ifPresent(options::maxLatencyMicros);
     LinkReport report =
         job.runMeasurement(
             job.createOptionsBuilder().build(),
             output,
             Output.View.STANDARD,
             probe -> testLinks(probe, options));
-    return report.healthy() ? Main.OK : Main.FAULT_FOUND;
+    return report.findings().isEmpty() ? Main.OK : Main.FAULT_FOUND;
   }
 
   private LinkReport testLinks(Probe probe, LinkOptions.Builder options) {
+    topology.readTopology(probe.hosts()).ifPresent(options::topology);
+    Schedule rounds = schedule.createSchedule(probe.hosts(), Schedule::hostAware);
+    boolean matrixFits = rounds.pairs() <= LinkMatrix.MAX_LINKS;
     try (ProgressBar bar = new ProgressBar("rounds", true)) {
       return probe.links(
           options
-              .schedule(schedule.createSchedule(probe.hosts(), Schedule::hostAware))
-              .keepMatrix(
-                  probe.size() <= LinkMatrix.MAX_RANKS || output.hasFormat(Output.Format.CSV))
+              .schedule(rounds)
+              .keepMatrix(matrixFits || output.hasFormat(Output.Format.CSV))
               .onProgress(bar)
               .build());
     }

@@ -58,6 +58,17 @@ abstract class QuantityConverter implements ITypeConverter<Double> {
     double getScale(String unit) {
       return unit.isEmpty() || unit.equals("%") ? 0.01 : 0;
     }
+
+    @Override
+    public Double convert(String text) {
+      double fraction = super.convert(text);
+      // 0.15 could be a fraction, as in the Java API, and 1.15 a factor.
+      if (!text.contains("%") && fraction < 0.02 && fraction != 0.01) {
+        throw new TypeConversionException(
+            "'" + text + "' could be a percentage or a ratio; write a percentage with %, like 15%");
+      }
+      return fraction;
+    }
   }
 
   private final String expected;

@@ -32,7 +32,7 @@ class QuantityConverterTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"10, 0.1", "2.5%, 0.025"})
+  @CsvSource({"15, 0.15", "15%, 0.15", "1, 0.01", "2.5, 0.025", "0.15%, 0.0015"})
   void parsesPercentagesAsFractions(String text, double expected) {
     assertThat(new QuantityConverter.Percentage().convert(text)).isCloseTo(expected, within(1e-9));
   }
@@ -46,6 +46,8 @@ class QuantityConverterTest {
     "--min-bandwidth, 1e999GB/s, a rate",
     "--max-latency, 2, a time",
     "--max-latency, -2us, above 0",
+    "--tolerance, 0.15, like 15%",
+    "--tolerance, 1.15, a ratio",
     "--tolerance, ten, a percentage"
   })
   void rejectsAValueWithoutAClearUnit(String option, String text, String cause) {
