@@ -11,6 +11,8 @@ module io.commprobe {
   exports io.commprobe.monitor;
   exports io.commprobe.report;
   exports io.commprobe.testing;
+  exports io.commprobe.internal.protocol to
+      io.commprobe.mpi;
   exports io.commprobe.internal.transport to
       io.commprobe.mpi;
   exports io.commprobe.internal.util to

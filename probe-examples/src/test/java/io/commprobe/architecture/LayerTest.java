@@ -113,7 +113,7 @@ class LayerTest {
           case "examples" -> "";
           case "report" -> "util stats json render";
           case "testing" -> "util stats transport";
-          case "mpi", "mpi.internal" -> "util transport " + MPI_INTERNAL;
+          case "mpi", "mpi.internal" -> "util transport protocol " + MPI_INTERNAL;
           case "cli", "cli.input" -> "util stats render " + MPI_INTERNAL;
           default -> "util stats";
         };
