@@ -38,6 +38,16 @@ public interface Machine {
     return false;
   }
 
+  /** Returns the memory that this process can still allocate. */
+  default long readAvailableBytes() {
+    return Long.MAX_VALUE;
+  }
+
+  /** Returns the memory that this process can have at most. */
+  default long readTotalBytes() {
+    return Long.MAX_VALUE;
+  }
+
   /** Returns the value of one of the rank's environment variables, or null if it is not set. */
   default @Nullable String getEnvironment(String name) {
     return null;

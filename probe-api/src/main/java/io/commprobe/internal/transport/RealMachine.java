@@ -1,5 +1,6 @@
 package io.commprobe.internal.transport;
 
+import io.commprobe.internal.util.AvailableMemory;
 import io.commprobe.internal.util.CpuWait;
 import io.commprobe.internal.util.JvmStatus;
 import io.commprobe.internal.util.ProcFs;
@@ -35,6 +36,16 @@ final class RealMachine implements Machine {
   @Override
   public boolean awaitIdleCompilers(long timeoutNanos) {
     return JvmStatus.awaitIdleCompilers(timeoutNanos);
+  }
+
+  @Override
+  public long readAvailableBytes() {
+    return new AvailableMemory("").readBytes();
+  }
+
+  @Override
+  public long readTotalBytes() {
+    return new AvailableMemory("").readTotalBytes();
   }
 
   @Override

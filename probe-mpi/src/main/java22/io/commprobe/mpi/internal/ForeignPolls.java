@@ -7,8 +7,8 @@ import java.nio.ByteBuffer;
 final class ForeignPolls {
   private final ForeignLibrary mpi;
   private final MemorySegment probe;
-  private final ByteBuffer flag = NativeCalls.memory(Long.BYTES);
-  private final long flagAddress = NativeCalls.address(flag);
+  private final ByteBuffer flag = NativeCalls.allocate(Long.BYTES);
+  private final long flagAddress = NativeCalls.getAddress(flag);
 
   ForeignPolls(ForeignLibrary mpi) {
     this.mpi = mpi;

@@ -16,7 +16,7 @@ final class ForeignTransfer extends Transfer {
   private static final int REQUESTS_OFFSET = STATUS_OFFSET + Abi.STATUS_BYTES;
 
   // In a JVM, fegetround has no effect and returns 0, which is MPI_SUCCESS.
-  private static final long IDLE_FUNCTION = NativeCalls.libc("fegetround");
+  private static final long IDLE_FUNCTION = NativeCalls.findLibcSymbol("fegetround");
 
   /** Null during the warm-up. */
   private final @Nullable ForeignLibrary mpi;
@@ -33,9 +33,9 @@ final class ForeignTransfer extends Transfer {
   private final MemorySegment freeRequest;
 
   /** The flag, a status and the requests. */
-  private ByteBuffer block = NativeCalls.memory(REQUESTS_OFFSET + Long.BYTES);
+  private ByteBuffer block = NativeCalls.allocate(REQUESTS_OFFSET + Long.BYTES);
 
-  private long flag = NativeCalls.address(block);
+  private long flag = NativeCalls.getAddress(block);
   private int persistentCount;
 
   private MemorySegment startFunction = MemorySegment.NULL;
@@ -92,8 +92,8 @@ final class ForeignTransfer extends Transfer {
   void createRequests(ByteBuffer message, int region) {
     int blockBytes = REQUESTS_OFFSET + messageCount * Long.BYTES;
     if (block.capacity() < blockBytes) {
-      block = NativeCalls.memory(blockBytes).putInt(0, block.getInt(0));
-      flag = NativeCalls.address(block);
+      block = NativeCalls.allocate(blockBytes).putInt(0, block.getInt(0));
+      flag = NativeCalls.getAddress(block);
     }
     boolean single = messageCount == 1;
     testFunction = single ? testOne : testAll;
@@ -101,7 +101,7 @@ final class ForeignTransfer extends Transfer {
     testArgument1 = single ? flag : getRequest(0);
     testArgument2 = single ? statusIgnore : flag;
 
-    long address = NativeCalls.address(message);
+    long address = NativeCalls.getAddress(message);
     startFunction = single ? startOne : startAll;
     startCallCount = sends ? messageCount : 1;
     startArgument0 = sends ? address : testArgument0;
