@@ -2,7 +2,6 @@ package io.commprobe.internal.render;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.commprobe.SweepResult;
 import io.commprobe.links.LinkReport;
 import java.io.IOException;
 import java.io.InputStream;
@@ -103,11 +102,6 @@ public final class HtmlReportWriter implements ReportWriter {
   @Override
   public void drawPlot(Consumer<Markup> plot) {
     plot.accept(body);
-  }
-
-  @Override
-  public void drawSweepPlots(SweepResult sweep) {
-    SweepPlots.drawPlots(sweep, body);
   }
 
   @Override

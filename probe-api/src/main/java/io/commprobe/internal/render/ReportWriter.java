@@ -1,6 +1,5 @@
 package io.commprobe.internal.render;
 
-import io.commprobe.SweepResult;
 import io.commprobe.links.LinkReport;
 import java.util.Arrays;
 import java.util.List;
@@ -38,9 +37,6 @@ public interface ReportWriter {
 
   /** Draws a plot, or any other markup that plain text leaves out. */
   default void drawPlot(Consumer<Markup> plot) {}
-
-  /** Draws time and bandwidth against size. */
-  default void drawSweepPlots(SweepResult sweep) {}
 
   /** Draws every link of a report that has its matrix. */
   void drawHeatMap(LinkReport report);

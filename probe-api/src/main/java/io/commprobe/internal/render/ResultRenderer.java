@@ -17,7 +17,6 @@ import java.time.temporal.ChronoUnit;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Collectors;
 
 /** Renders a result of any kind. */
 public final class ResultRenderer {
@@ -79,7 +78,9 @@ public final class ResultRenderer {
     properties.put("library", conditions.library().strip().replaceAll("\\s+", " "));
     properties.put(isMeasuredByProbe(conditions) ? "path" : "source", conditions.path());
     properties.put("JVM", conditions.jvm());
-    properties.put("hosts", formatHosts(conditions.hosts()));
+    properties.put(
+        "hosts",
+        Formats.formatList(conditions.hosts().stream().distinct().toList(), MAX_LISTED_HOSTS));
     if (isMeasuredByProbe(conditions)) {
       properties.put("settings", conditions.options().toString());
     }
@@ -128,13 +129,5 @@ public final class ResultRenderer {
 
   private static String formatRank(Conditions conditions, int index) {
     return Formats.formatRank(conditions.ranks().get(index), conditions.hosts().get(index));
-  }
-
-  private static String formatHosts(List<String> hostsByRank) {
-    List<String> hosts = hostsByRank.stream().distinct().toList();
-    return hosts.stream().limit(MAX_LISTED_HOSTS).collect(Collectors.joining(", "))
-        + (hosts.size() > MAX_LISTED_HOSTS
-            ? " and " + (hosts.size() - MAX_LISTED_HOSTS) + " more"
-            : "");
   }
 }

@@ -2,7 +2,9 @@ package io.commprobe.internal.util;
 
 import java.math.BigDecimal;
 import java.math.RoundingMode;
+import java.util.List;
 import java.util.Locale;
+import java.util.stream.Collectors;
 
 /** Numbers and names as text, the same in every locale. */
 public final class Formats {
@@ -84,6 +86,12 @@ public final class Formats {
   /** Returns "1 link" or "2 links". */
   public static String formatCount(long count, String noun) {
     return count + " " + noun + (count == 1 ? "" : "s");
+  }
+
+  /** Returns the first {@code maxCount} items, as in "a, b, c and 5 more". */
+  public static String formatList(List<?> items, int maxCount) {
+    return items.stream().limit(maxCount).map(String::valueOf).collect(Collectors.joining(", "))
+        + (items.size() > maxCount ? " and " + (items.size() - maxCount) + " more" : "");
   }
 
   /** Returns {@code PING_PONG} as "ping-pong". */
