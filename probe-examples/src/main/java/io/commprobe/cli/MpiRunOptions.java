@@ -6,9 +6,11 @@ import io.commprobe.Probe;
 import io.commprobe.ProbeOptions;
 import io.commprobe.Result;
 import io.commprobe.internal.util.Checks;
+import io.commprobe.internal.util.Formats;
 import io.commprobe.mpi.MpiOptions;
 import io.commprobe.mpi.internal.Connector;
 import java.time.Duration;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -57,7 +59,17 @@ final class MpiRunOptions {
 
   /** Starts MPI and attaches without a collective, which a dead link would block. */
   Communicator openWorld(ProbeOptions options) {
-    return Connector.openExclusiveWorld(createMpiOptions(), options.timeout());
+    return Connector.openExclusiveWorld(
+        createMpiOptions(), options.timeout(), new BlockedSendHandler());
+  }
+
+  /** Ends the process, whose main thread cannot leave MPI. A lambda would delay the start. */
+  private static final class BlockedSendHandler implements Consumer<String> {
+    @Override
+    public void accept(String message) {
+      System.err.println("commprobe: " + Formats.escapeControlCharacters(message));
+      Runtime.getRuntime().halt(Main.FAILED);
+    }
   }
 
   /**

@@ -38,6 +38,9 @@ public enum Mpi {
   STANDARD_ABI("standard ABI"),
   MVAPICH("MVAPICH"),
   INTEL_MPI("Intel(R) MPI"),
+  LIBFABRIC("Open MPI"),
+  MPICH_LIBFABRIC_SHM("MPICH 5"),
+  UCC("Open MPI v5"),
   SLURM_PMIX("Open MPI"),
   SLURM_PMI2("MVAPICH");
 
@@ -70,6 +73,15 @@ public enum Mpi {
               locateCondaFile("mpich5/lib/libmpi_abi.so.1"));
       case MVAPICH -> Shell.buildCommand(locateCondaFile("mvapich/bin/mpiexec"), "-n", ranks);
       case INTEL_MPI -> Shell.buildCommand(locateCondaFile("impi/bin/mpiexec"), "-n", ranks);
+      case LIBFABRIC ->
+          addOptions(
+              SHARED_MEMORY,
+              ranks,
+              "--mca pml cm --mca mtl ofi --mca mtl_ofi_provider_include tcp;ofi_rxm");
+      case MPICH_LIBFABRIC_SHM ->
+          addOptions(MPICH_5, ranks, "-genv MPIR_CVAR_CH4_NETMOD ofi -genv FI_PROVIDER shm");
+      case UCC ->
+          addOptions(OPEN_MPI_5, ranks, "--mca coll_ucc_enable 1 --mca coll_ucc_priority 100");
       case SLURM_PMIX -> getSlurmLauncher("pmix", ranks);
       case SLURM_PMI2 ->
           Shell.buildCommand(
@@ -84,6 +96,11 @@ public enum Mpi {
               "-n",
               ranks);
     };
+  }
+
+  private static List<String> addOptions(Mpi base, int ranks, String options) {
+    assumeTrue(Boolean.getBoolean("allMpi"), "scripts/test --all-mpi adds libfabric and UCC");
+    return Shell.buildCommand(base.getLauncher(ranks), List.of(options.split(" ")));
   }
 
   public Shell.Exit run(int ranks, Object... program) {

@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A call may last much longer than the timeout, so neighbours exchange heartbeats, and the
  * timeout applies to those. A failure spreads along the tree, and all ranks throw the same message.
+ * An interrupt is a failure unless the rank has already made its last contribution.
  */
 public final class CollectiveCall implements Reducer {
   /** A rank that waits for a timeout on its own link sends no heartbeat for that long and more. */
@@ -31,6 +32,8 @@ public final class CollectiveCall implements Reducer {
   private long graceNanos;
   private String phase = "";
   private long lastHeartbeatNanos;
+  private long lastPollNanos;
+  private boolean interruptible = true;
   private @Nullable CallFailure failure;
 
   /**
@@ -64,12 +67,22 @@ public final class CollectiveCall implements Reducer {
     }
   }
 
+  /** Sets whether this thread's interrupt ends a wait for data. Other ranks' failures always do. */
+  public void setInterruptible(boolean value) {
+    interruptible = value;
+  }
+
+  boolean isInterruptible() {
+    return interruptible;
+  }
+
   /** Runs the body, whose last communication must be a reduction. */
   <T> T execute(Function<CollectiveCall, T> body) {
     lastHeartbeatNanos = self.readClock();
+    lastPollNanos = lastHeartbeatNanos;
     setTimeout(self.timeoutNanos);
     T result;
-    control.setInCollectiveCall(true);
+    control.setActiveCall(this);
     try {
       if (hasStaggeredStart) {
         awaitBarrier();
@@ -83,7 +96,7 @@ public final class CollectiveCall implements Reducer {
       }
       throw localFailure;
     } finally {
-      control.setInCollectiveCall(false);
+      control.setActiveCall(null);
     }
     completeSends();
     return result;
@@ -102,27 +115,51 @@ public final class CollectiveCall implements Reducer {
     }
   }
 
-  /** Sends a heartbeat if one is due, and throws if the call has failed on any rank. */
+  /**
+   * Sends a heartbeat if one is due, and throws if this thread is interrupted or the call has
+   * failed on any rank. Call it often, but not after the last reduction.
+   */
   public void checkAlive() {
-    if (failure == null && self.readClock() - lastHeartbeatNanos >= graceNanos) {
-      try {
-        exchangeHeartbeats();
-      } catch (RuntimeException thrown) {
-        failure = CallFailure.of(thrown, self, phase);
-      }
-    }
+    self.checkInterrupt();
+    pollIfDue();
+    throwIfFailed();
+  }
+
+  void throwIfFailed() {
     if (failure != null) {
       throw failure;
     }
   }
 
+  private void pollIfDue() {
+    long now = self.readClock();
+    boolean heartbeatDue = now - lastHeartbeatNanos >= graceNanos;
+    if (heartbeatDue || now - lastPollNanos >= control.pollNanos) {
+      pollNeighbours(heartbeatDue);
+    }
+  }
+
+  /** Reads what the neighbours have sent, and returns whether the call has failed. */
+  boolean pollNeighbours(boolean withHeartbeats) {
+    lastPollNanos = self.readClock();
+    lastHeartbeatNanos = withHeartbeats ? lastPollNanos : lastHeartbeatNanos;
+    try {
+      for (int i = 0; i < neighbours.size() && failure == null; i++) {
+        neighbours.get(i).readArrivedFrames();
+      }
+      if (withHeartbeats && failure == null) {
+        exchangeHeartbeats();
+      }
+    } catch (RuntimeException thrown) {
+      failure = CallFailure.of(thrown, self, phase);
+    }
+    return failure != null;
+  }
+
   private void exchangeHeartbeats() {
-    lastHeartbeatNanos = self.readClock();
     for (ControlConnection connection : neighbours) {
       connection.sendHeartbeat();
-    }
-    for (ControlConnection connection : neighbours) {
-      if (!connection.awaitMessage(0, false)
+      if (!connection.hasMessage()
           && connection.getIdleNanos() > timeoutNanos + IDLE_GRACE_PERIODS * graceNanos) {
         throw CallFailure.createTimeout(
             self, self.formatRank(connection.peer), timeoutNanos, phase);
@@ -130,11 +167,18 @@ public final class CollectiveCall implements Reducer {
     }
   }
 
+  // A result that has arrived counts even after a failure, since other ranks may have returned it.
   private byte[] receive(ControlConnection connection) {
-    do {
-      checkAlive();
-    } while (!connection.awaitMessage(
-        self.getRemainingNanos(lastHeartbeatNanos + graceNanos), true));
+    long start = self.readClock();
+    for (pollIfDue(); !connection.hasMessage(); pollIfDue()) {
+      throwIfFailed();
+      if (self.readClock() - start >= control.pollNanos) {
+        self.checkInterrupt();
+      }
+      connection.awaitMessage(
+          Math.min(control.pollNanos, self.getRemainingNanos(lastHeartbeatNanos + graceNanos)),
+          true);
+    }
     return connection.takeMessage();
   }
 
@@ -156,17 +200,18 @@ public final class CollectiveCall implements Reducer {
     broadcast(ControlConnection.EMPTY);
   }
 
-  private byte[] combine(byte[] local, BinaryOperator<byte[]> merge) {
+  byte[] combine(byte[] local, BinaryOperator<byte[]> merge) {
     byte[] merged = local;
     for (ControlConnection child : children) {
       merged = merge.apply(merged, receive(child));
     }
+    checkAlive();
     if (parent != null) {
-      parent.post(merged);
+      parent.sendMessage(merged, false, self.getTimeoutNanos());
       merged = receive(parent);
     }
     for (ControlConnection child : children) {
-      child.post(merged);
+      child.sendMessage(merged, false, self.getTimeoutNanos());
     }
     return merged;
   }
@@ -190,7 +235,7 @@ public final class CollectiveCall implements Reducer {
   private void completeSends() {
     try {
       if (parent != null) {
-        parent.deliver(ControlConnection.EMPTY, timeoutNanos);
+        parent.sendMessage(ControlConnection.EMPTY, true, timeoutNanos);
       }
       long deadline = self.readClock() + timeoutNanos;
       for (ControlConnection child : children) {

@@ -1,10 +1,13 @@
 package io.commprobe.internal.protocol;
 
+import io.commprobe.ProbeException;
 import io.commprobe.ProbeException.Kind;
 import io.commprobe.internal.transport.Endpoint;
 import io.commprobe.internal.util.Log;
 import java.io.ByteArrayOutputStream;
+import java.util.ArrayDeque;
 import java.util.Arrays;
+import java.util.Queue;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,7 +30,7 @@ public final class ControlConnection {
   private final ControlPlane control;
   private final PeerChannel channel;
   private final ByteArrayOutputStream fragments = new ByteArrayOutputStream();
-  private byte @Nullable [] arrivedMessage;
+  private final Queue<byte[]> arrivedMessages = new ArrayDeque<>();
   private String phase = "";
   private int phaseBytes = NO_SIZE;
   private long callId;
@@ -35,6 +38,7 @@ public final class ControlConnection {
   private int receivedCount;
   private boolean open;
   private long lastReceiveNanos;
+  private @Nullable ProbeException pollFailure;
 
   ControlConnection(Endpoint self, ControlPlane control, PeerChannel channel) {
     this.self = self;
@@ -61,6 +65,7 @@ public final class ControlConnection {
   /** Completes the handshake of a pair call, in which both ranks send the call's description. */
   public void open(String description, long timeoutNanos) {
     setPhase("in the handshake");
+    control.setActivePair(this);
     while (true) {
       beginCall(control.allocatePairCallId(channel));
       try {
@@ -124,19 +129,17 @@ public final class ControlConnection {
 
   /** Sends a message without waiting for completion. A later wait must complete it. */
   public void post(byte[] message) {
+    self.checkInterrupt(); // the peer waits for this message, so it reads the ABORT at once
     sendMessage(message, false, self.getTimeoutNanos());
   }
 
   /** Sends a message and waits for completion. */
   public void deliver(byte[] message) {
-    deliver(message, self.getTimeoutNanos());
+    self.checkInterrupt();
+    sendMessage(message, true, self.getTimeoutNanos());
   }
 
-  void deliver(byte[] message, long timeoutNanos) {
-    sendMessage(message, true, timeoutNanos);
-  }
-
-  private void sendMessage(byte[] message, boolean waitForAll, long timeoutNanos) {
+  void sendMessage(byte[] message, boolean waitForAll, long timeoutNanos) {
     for (int start = 0, frameCount = 1; ; start += Frame.MAX_PAYLOAD, frameCount++) {
       int end = Math.min(message.length, start + Frame.MAX_PAYLOAD);
       byte type = end < message.length ? Frame.FRAGMENT : Frame.MESSAGE;
@@ -170,7 +173,7 @@ public final class ControlConnection {
   /** Reads frames until the timeout, and returns whether a message can be taken. */
   boolean awaitMessage(long timeoutNanos, boolean sleep) {
     long deadline = self.readClock() + timeoutNanos;
-    while (arrivedMessage == null) {
+    while (!hasMessage()) {
       Frame frame = readFrame(self.getRemainingNanos(deadline), sleep);
       if (frame == null) {
         return false;
@@ -183,14 +186,33 @@ public final class ControlConnection {
     return true;
   }
 
+  boolean hasMessage() {
+    return !arrivedMessages.isEmpty();
+  }
+
   byte[] takeMessage() {
-    byte[] message = arrivedMessage;
-    if (message == null) {
-      throw new IllegalStateException("no message from rank " + peer + " has arrived");
-    }
-    arrivedMessage = null;
     resetIdleTime();
-    return message;
+    return arrivedMessages.remove();
+  }
+
+  /** Reads this call's frames that have arrived, since an ABORT may follow unread messages. */
+  void readArrivedFrames() {
+    Frame next = channel.peek(callId, 0, false);
+    while (next != null && (next.callId == callId || !hasMessage())) {
+      acceptFrame(consumeFrame(next));
+      next = channel.peek(callId, 0, false);
+    }
+  }
+
+  /** Returns whether the next frame aborts this call. It stays unread. */
+  boolean isAbortedByPeer() {
+    try {
+      Frame next = open ? channel.peek(callId, 0, false) : null;
+      return next != null && next.callId == callId && next.type == Frame.ABORT;
+    } catch (ProbeException failure) {
+      pollFailure = failure; // thrown here, it would skip the transport's clean-up of its wait
+      return true;
+    }
   }
 
   void resetIdleTime() {
@@ -216,7 +238,7 @@ public final class ControlConnection {
     }
     fragments.writeBytes(frame.payload);
     if (frame.type == Frame.MESSAGE) {
-      arrivedMessage = fragments.toByteArray();
+      arrivedMessages.add(fragments.toByteArray());
       fragments.reset();
     }
   }
@@ -224,9 +246,10 @@ public final class ControlConnection {
   /** Returns this call's next frame, or null after the timeout. Throws if the peer has left. */
   @Nullable Frame readFrame(long timeoutNanos, boolean sleep) {
     Frame frame = channel.peek(callId, timeoutNanos, sleep);
-    if (frame == null) {
-      return null;
-    }
+    return frame == null ? null : consumeFrame(frame);
+  }
+
+  private Frame consumeFrame(Frame frame) {
     if (frame.callId > callId) {
       open = false;
       String waiter = self.formatRank(self.rank) + " waited for it " + getPhase();
@@ -244,8 +267,16 @@ public final class ControlConnection {
     return frame;
   }
 
-  /** Returns the failure for an expired wait, or throws the peer's failure if it sent one. */
+  /**
+   * Returns the failure for a wait that returned false, or throws what ended it early: an interrupt
+   * or the failure of another rank.
+   */
   public CallFailure createTimeout() {
+    self.checkInterrupt();
+    control.checkActiveCall();
+    if (pollFailure != null) {
+      throw pollFailure;
+    }
     if (open) {
       awaitMessage(self.getGraceNanos() / 8, false);
     }

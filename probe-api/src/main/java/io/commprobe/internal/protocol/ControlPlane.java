@@ -2,11 +2,15 @@ package io.commprobe.internal.protocol;
 
 import io.commprobe.ProbeException;
 import io.commprobe.internal.transport.Endpoint;
+import io.commprobe.internal.transport.NativeCommunicator;
 import io.commprobe.internal.util.Log;
+import java.util.Collection;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Starts this rank's calls and gives them their IDs.
@@ -18,7 +22,7 @@ import java.util.function.Function;
  */
 public final class ControlPlane {
   /** Part of every handshake, so that ranks with different releases do not misread each other. */
-  private static final int PROTOCOL_VERSION = 3;
+  private static final int PROTOCOL_VERSION = 4;
 
   /** Each collective call has this many consecutive IDs, one for each attempt. */
   private static final int MAX_ATTEMPTS = 3;
@@ -29,12 +33,17 @@ public final class ControlPlane {
   /** Above this, notifying every rank of a close would take too many messages and connections. */
   private static final int MAX_RANKS_NOTIFIED = 64;
 
+  /** How often a waiting rank checks for an interrupt, and for a failure on its other channels. */
+  final long pollNanos;
+
   private final Endpoint self;
   private final FrameTransport frames;
   private final String settings;
   private List<Tree> treeVariants = List.of();
   private long collectiveCallCount;
-  private boolean inCollectiveCall;
+  private boolean attaching;
+  private @Nullable CollectiveCall activeCall;
+  private @Nullable ControlConnection activePair;
   private long rendezvousCount;
 
   /** A Lamport clock that the ranks of a collective call share. It prefixes nested call IDs. */
@@ -43,8 +52,54 @@ public final class ControlPlane {
   /** Creates the control plane of an endpoint. */
   public ControlPlane(Endpoint self) {
     this.self = self;
-    frames = new FrameTransport(self);
+    frames = new FrameTransport(self, this);
     settings = " (" + self.options + ", protocol " + PROTOCOL_VERSION + ")";
+    if (self.comm instanceof NativeCommunicator library) {
+      pollNanos = Math.min(self.graceNanos, NativeCommunicator.POLL_NANOS);
+      library.setAbortCheck(new AbortCheck());
+    } else {
+      pollNanos = self.graceNanos; // in a simulation, each poll costs a thread switch
+    }
+  }
+
+  /** Not a lambda, since linking one would take milliseconds of the first call. */
+  private final class AbortCheck implements BooleanSupplier {
+    @Override
+    public boolean getAsBoolean() {
+      return (Thread.currentThread().isInterrupted()
+              && (activeCall == null || activeCall.isInterruptible()))
+          || (activeCall != null && activeCall.pollNeighbours(false))
+          || (activePair != null && activePair.isAbortedByPeer());
+    }
+  }
+
+  /** Throws if this rank is in a collective call that has failed on any rank. */
+  void checkActiveCall() {
+    if (activeCall != null && activeCall.pollNeighbours(false)) {
+      activeCall.throwIfFailed();
+    }
+  }
+
+  private boolean canSendWithoutBlocking(int peer) {
+    return !(self.comm instanceof NativeCommunicator library)
+        || library.canSendWithoutBlocking(peer);
+  }
+
+  /** Returns whether a handshake may send to neighbours that are not known to be in the probe. */
+  boolean canUseAllVariants() {
+    return attaching || listAllNeighbours().stream().allMatch(this::canSendWithoutBlocking);
+  }
+
+  /**
+   * Makes first contact where that can block. The peers must be in the current collective call,
+   * whose next reduction then keeps them there. They drop the frame, which belongs to no call.
+   */
+  void connectPeers(Collection<Integer> peers) {
+    for (int peer : peers) {
+      if (peer != self.rank && !canSendWithoutBlocking(peer)) {
+        connect(peer, FrameTransport.COLLECTIVE_TAG, -1).sendHeartbeat();
+      }
+    }
   }
 
   /** Returns a call's description with the settings that ranks must agree on. */
@@ -59,7 +114,7 @@ public final class ControlPlane {
     return new ControlConnection(
         self,
         this,
-        frames.getChannel(peer, inCollectiveCall ? FrameTransport.NESTED_PAIR_TAG : tag));
+        frames.getChannel(peer, activeCall != null ? FrameTransport.NESTED_PAIR_TAG : tag));
   }
 
   ControlConnection connect(int peer, int tag, long callId) {
@@ -82,14 +137,32 @@ public final class ControlPlane {
    */
   public <T> T runOnWorkingTree(String description, Function<CollectiveCall, T> body) {
     try {
-      return joinNextCall(description, getTreeVariants()).execute(body);
+      return runWithRetries(description, body);
+    } finally {
+      discardStaleFrames();
+    }
+  }
+
+  /**
+   * Runs the only call of a control plane that precedes a probe's own on its transport. The call's
+   * IDs are below the probe's, so the probe drops its stale frames.
+   */
+  <T> T runAttachCall(Function<CollectiveCall, T> body) {
+    attaching = true;
+    collectiveCallCount = -1;
+    return runWithRetries("attach (protocol " + PROTOCOL_VERSION + ")", body);
+  }
+
+  private <T> T runWithRetries(String description, Function<CollectiveCall, T> body) {
+    try {
+      CollectiveCall call = joinNextCall(description, getTreeVariants());
+      connectPeers(attaching ? List.of() : listAllNeighbours());
+      return call.execute(body);
     } catch (CallFailure failure) {
       if (!failure.isLinkFailure() || failure.isMissedCall() || self.size == 2) {
         throw failure;
       }
       return retryCall(description, body, failure);
-    } finally {
-      discardStaleFrames();
     }
   }
 
@@ -165,18 +238,26 @@ public final class ControlPlane {
         frames.getChannel(peer, FrameTransport.COLLECTIVE_TAG);
       }
       for (int peer = 0; self.size > 2 && peer < self.size; peer++) {
-        if (peer != self.rank && (self.size <= MAX_RANKS_NOTIFIED || isWaitingInPairCall(peer))) {
+        if (peer != self.rank && (isCheapToNotify(peer) || isWaitingInPairCall(peer))) {
           frames.getChannel(peer, FrameTransport.PAIR_TAG);
         }
       }
       for (PeerChannel channel : frames.listChannels()) {
-        if (channel.tag != FrameTransport.NESTED_PAIR_TAG) {
+        if (channel.tag != FrameTransport.NESTED_PAIR_TAG && canSendWithoutBlocking(channel.peer)) {
           channel.send(closed, 0);
         }
       }
     } catch (RuntimeException | OutOfMemoryError thrown) {
       Log.LOG.debug("could not notify other ranks of the close", thrown);
     }
+  }
+
+  // On a real network a notification would open a connection between every pair of hosts.
+  private boolean isCheapToNotify(int peer) {
+    List<String> hosts = self.description.hosts();
+    return self.size <= MAX_RANKS_NOTIFIED
+        && (!(self.comm instanceof NativeCommunicator)
+            || hosts.get(peer).equals(hosts.get(self.rank)));
   }
 
   private boolean isWaitingInPairCall(int peer) {
@@ -187,7 +268,7 @@ public final class ControlPlane {
   long allocatePairCallId(PeerChannel channel) {
     return channel.tag == FrameTransport.COLLECTIVE_TAG
         ? allocateCollectiveCallId()
-        : channel.allocateCallId(inCollectiveCall ? epoch << NESTED_CALL_BITS : 0);
+        : channel.allocateCallId(activeCall != null ? epoch << NESTED_CALL_BITS : 0);
   }
 
   private long allocateCollectiveCallId() {
@@ -230,8 +311,13 @@ public final class ControlPlane {
     return neighbours;
   }
 
-  void setInCollectiveCall(boolean value) {
-    inCollectiveCall = value;
+  void setActiveCall(@Nullable CollectiveCall call) {
+    activeCall = call;
+    activePair = null;
+  }
+
+  void setActivePair(ControlConnection connection) {
+    activePair = connection;
   }
 
   long getEpoch() {

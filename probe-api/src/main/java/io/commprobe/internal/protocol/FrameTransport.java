@@ -22,12 +22,14 @@ final class FrameTransport {
   static final int RENDEZVOUS_TAG_COUNT = 4;
 
   private final Endpoint self;
+  private final ControlPlane control;
   private final BufferPool.Slot sendSlot;
   private final BufferPool.Slot receiveSlot;
   private final Map<Long, PeerChannel> channels = new HashMap<>();
 
-  FrameTransport(Endpoint self) {
+  FrameTransport(Endpoint self, ControlPlane control) {
     this.self = self;
+    this.control = control;
     sendSlot = self.buffers.newSlot();
     receiveSlot = self.buffers.newSlot();
   }
@@ -36,7 +38,7 @@ final class FrameTransport {
     long key = (long) peer << 3 | tag;
     PeerChannel channel = channels.get(key);
     if (channel == null) {
-      channel = new PeerChannel(self, this, peer, tag);
+      channel = new PeerChannel(self, control, this, peer, tag);
       channels.put(key, channel);
     }
     return channel;

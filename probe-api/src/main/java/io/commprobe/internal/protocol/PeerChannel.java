@@ -1,5 +1,6 @@
 package io.commprobe.internal.protocol;
 
+import io.commprobe.ProbeException;
 import io.commprobe.internal.transport.Endpoint;
 import org.jspecify.annotations.Nullable;
 
@@ -11,13 +12,16 @@ final class PeerChannel {
   final int peer;
   final int tag;
   private final Endpoint self;
+  private final ControlPlane control;
   private final FrameTransport frames;
   private @Nullable Frame buffered;
   private long lastCallId;
+  private boolean sawCorruption;
   private @Nullable Frame lastReceived;
 
-  PeerChannel(Endpoint self, FrameTransport frames, int peer, int tag) {
+  PeerChannel(Endpoint self, ControlPlane control, FrameTransport frames, int peer, int tag) {
     this.self = self;
+    this.control = control;
     this.frames = frames;
     this.peer = peer;
     this.tag = tag;
@@ -40,6 +44,13 @@ final class PeerChannel {
     return frame;
   }
 
+  /** Returns whether a corrupted frame has arrived since the last call of this method. */
+  boolean takeCorruption() {
+    boolean result = sawCorruption;
+    sawCorruption = false;
+    return result;
+  }
+
   boolean isClosedByPeer() {
     return buffered != null && buffered.type == Frame.CLOSED;
   }
@@ -51,26 +62,46 @@ final class PeerChannel {
 
   /**
    * Returns the first frame with at least this call ID and leaves it buffered, or returns null
-   * after the timeout.
+   * after the timeout. A long wait throws on an interrupt, or if the enclosing call has failed.
    *
    * @param sleep whether to wait off the CPU
    */
   @Nullable Frame peek(long minCallId, long timeoutNanos, boolean sleep) {
-    self.checkInterrupt();
     long deadline = self.readClock() + timeoutNanos;
-    while (buffered == null || buffered.callId < minCallId) {
-      buffered = null;
-      if (sleep && self.getRemainingNanos(deadline) > 0) {
-        self.comm.await(peer, tag, self.getRemainingNanos(deadline));
-      }
-      buffered = frames.receive(peer, tag, self.getRemainingNanos(deadline));
+    // Counting intervals as well ends the wait on a mock whose clock stands still.
+    for (long remaining = timeoutNanos; buffered == null || buffered.callId < minCallId; ) {
+      long interval = Math.min(remaining, control.pollNanos);
+      buffered = receiveFrame(interval, sleep);
       if (buffered == null) {
-        self.checkInterrupt();
-        return null;
+        if (interval == control.pollNanos) {
+          self.checkInterrupt();
+          if (tag == FrameTransport.NESTED_PAIR_TAG) {
+            control.checkActiveCall();
+          }
+        }
+        remaining -= interval;
+        if (remaining <= 0) {
+          return null;
+        }
       }
-      lastReceived = buffered;
+      remaining = Math.min(remaining, self.getRemainingNanos(deadline));
     }
     return buffered;
+  }
+
+  private @Nullable Frame receiveFrame(long timeoutNanos, boolean sleep) {
+    long deadline = self.readClock() + timeoutNanos;
+    if (sleep && timeoutNanos > 0) {
+      self.comm.await(peer, tag, timeoutNanos);
+    }
+    try {
+      Frame frame = frames.receive(peer, tag, self.getRemainingNanos(deadline));
+      lastReceived = frame == null ? lastReceived : frame;
+      return frame;
+    } catch (ProbeException failure) {
+      sawCorruption |= failure.kind() == ProbeException.Kind.CORRUPTION;
+      throw failure;
+    }
   }
 
   /** Discards the frame that {@link #peek} returned. */

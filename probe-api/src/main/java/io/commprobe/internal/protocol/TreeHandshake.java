@@ -84,7 +84,7 @@ final class TreeHandshake {
 
   private void awaitStart(long timeoutNanos) {
     long start = self.readClock();
-    long nextPollNanos = self.graceNanos;
+    long nextPollNanos = control.pollNanos;
     for (reportReadyVariants(); startedVariant == Tree.NONE; reportReadyVariants()) {
       long waitedNanos = self.readClock() - start;
       if (waitedNanos < nextPollNanos
@@ -94,15 +94,18 @@ final class TreeHandshake {
       waitedNanos = Math.max(nextPollNanos, self.readClock() - start);
       pollEdges();
       if (startedVariant == Tree.NONE) {
+        self.checkInterrupt();
         checkTimeout(waitedNanos, timeoutNanos);
-        if (waitedNanos >= FALLBACK_GRACE_PERIODS * self.graceNanos) {
+        if (waitedNanos >= FALLBACK_GRACE_PERIODS * self.graceNanos
+            && control.canUseAllVariants()) {
           openVariants(variants.size());
         }
       }
       // On the other variants each hop takes one polling interval.
       nextPollNanos =
           waitedNanos
-              + Math.min(self.graceNanos, openVariantCount > 1 ? 1 + waitedNanos / 8 : waitedNanos);
+              + Math.min(
+                  control.pollNanos, openVariantCount > 1 ? 1 + waitedNanos / 8 : waitedNanos);
     }
   }
 

@@ -2,9 +2,27 @@ package io.commprobe.internal.transport;
 
 import io.commprobe.Communicator;
 import java.nio.ByteBuffer;
+import java.util.function.BooleanSupplier;
 
 /** A communicator over a native library, which has its own rules for memory and threads. */
 public interface NativeCommunicator extends Communicator {
+  /**
+   * How often a wait checks for an interrupt and for the failure of another rank. A shorter wait
+   * makes no check, so an interrupt leaves no message of a healthy link half transferred.
+   */
+  long POLL_NANOS = 50_000_000;
+
+  /**
+   * Sets the check that ends a long wait with false. It may use {@link #send} and {@link #receive},
+   * so those two check only for an interrupt.
+   */
+  default void setAbortCheck(BooleanSupplier isCallAborted) {}
+
+  /** Returns false if a send could block, with no timeout, until the peer calls the library. */
+  default boolean canSendWithoutBlocking(int peer) {
+    return true;
+  }
+
   /** Claims the library for this thread, or throws if the thread may not call it now. */
   void enter();
 

@@ -1,99 +1,78 @@
 package io.commprobe.mpi.internal;
 
 import io.commprobe.ProbeException;
-import io.commprobe.ProbeException.Kind;
+import io.commprobe.ProbeOptions;
+import io.commprobe.internal.protocol.HostDiscovery;
 import io.commprobe.internal.util.Formats;
-import java.nio.ByteBuffer;
-import java.util.List;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.BooleanSupplier;
+import io.commprobe.internal.util.Log;
+import io.commprobe.internal.util.ProcFs;
+import java.time.Duration;
+import java.util.function.Consumer;
 
-/**
- * Duplicates an application's communicator and learns every rank's host name, within a deadline.
- *
- * <p>A collective cannot be cancelled, so an attempt that times out is kept, and the next one on
- * that communicator resumes it. A barrier comes first because a duplication that is stuck would
- * block every other that the application starts.
- */
+/** Creates a probe's communicator, and learns every rank's host name on it. */
 final class AttachOperation {
-  /** The communicator that the probe will use, and the host of each rank. */
-  record Result(Channel channel, List<String> hosts) {}
+  private AttachOperation() {}
 
-  private static final Map<Long, AttachOperation> PENDING = new ConcurrentHashMap<>();
-
-  private final Channel parent;
-  private final ByteBuffer localRecord;
-  private final ByteBuffer records;
-  private BooleanSupplier step;
-  private String phase = "waiting for all ranks to attach";
-  private int stepsDone;
-
-  /** The application's communicator until the duplicate exists. */
-  private Channel channel;
-
-  private AttachOperation(Channel parent, String hostName) {
-    this.parent = parent;
-    channel = parent;
-    localRecord = HostRecords.encodeLocal(hostName);
-    records =
-        ByteBuffer.allocateDirect(Math.multiplyExact(parent.size(), HostRecords.RECORD_BYTES));
-    step = parent.startBarrier();
+  /** Uses a duplicate of {@code parent}. A failure leaves nothing pending on {@code parent}. */
+  static MpiCommunicator attachDuplicate(Session session, Channel parent, Duration timeout) {
+    Channel channel = awaitDuplicate(session, parent, timeout.toNanos());
+    FirstContacts contacts = new FirstContacts(channel.rank(), timeout.toNanos(), null);
+    MpiCommunicator comm = new MpiCommunicator(session, channel, contacts, timeout.toNanos());
+    try {
+      // All ranks are present, so a short timeout could only mistake a cold JVM for a dead one.
+      return discoverHosts(session, comm, ProbeOptions.defaults().timeout());
+    } catch (ProbeException failure) {
+      PendingCloses.add(comm.createCloseHandshake());
+      throw failure;
+    }
   }
 
-  static Result attachDuplicate(Channel parent, String hostName, long timeoutNanos) {
-    AttachOperation operation =
-        PENDING.computeIfAbsent(parent.handle(), handle -> new AttachOperation(parent, hostName));
-    long deadline = System.nanoTime() + timeoutNanos;
-    do {
-      if (!Poller.waitUntil(operation.step, deadline - System.nanoTime())) {
-        String others =
-            parent.size() == 2
-                ? "rank " + (1 - parent.rank())
-                : "one of the " + parent.size() + " ranks";
-        throw createFailure(parent, hostName, others, operation.phase, timeoutNanos);
-      }
-    } while (operation.advance());
-    PENDING.remove(parent.handle());
-    return new Result(operation.channel, HostRecords.decodeNames(operation.records));
-  }
-
-  /** Uses {@code world} itself, and learns the host names through point-to-point messages. */
-  static Result attachExclusively(Channel world, String hostName, long timeoutNanos) {
+  /** Uses {@code world} itself, and so no collective, which a dead link could block. */
+  static MpiCommunicator attachExclusively(
+      Session session, Channel world, Duration timeout, Consumer<String> onBlockedSend) {
     world.setErrorsReturn();
-    HostExchange exchange = new HostExchange(world, HostRecords.encodeLocal(hostName));
-    Session.retain(exchange); // a send over a dead link keeps its buffer
-    Poller.waitUntil(exchange, timeoutNanos);
-    if (!exchange.hasAllRecords()) {
-      String missing = "rank " + exchange.findFirstMissingRank();
-      throw createFailure(world, hostName, missing, "sharing host names", timeoutNanos);
+    FirstContacts contacts = new FirstContacts(world.rank(), timeout.toNanos(), onBlockedSend);
+    MpiCommunicator comm = new MpiCommunicator(session, world, contacts, timeout.toNanos());
+    try {
+      return discoverHosts(session, comm, timeout);
+    } catch (ProbeException failure) {
+      Session.retain(comm); // a send over a dead link keeps its buffer
+      throw failure;
     }
-    return new Result(world, exchange.getHostNames());
   }
 
-  private boolean advance() {
-    stepsDone++;
-    if (stepsDone == 1) {
-      phase = "duplicating the communicator";
-      Channel.Duplicate duplicate = parent.startDuplicate();
-      step = duplicate.ready();
-      channel = duplicate.channel();
-    } else if (stepsDone == 2) {
-      phase = "sharing host names";
-      channel.setErrorsReturn();
-      step = channel.startAllGather(localRecord, records);
-    }
-    return stepsDone <= 2;
+  private static MpiCommunicator discoverHosts(
+      Session session, MpiCommunicator comm, Duration timeout) {
+    String hostName = session.library.processorName();
+    comm.setHosts(
+        HostDiscovery.discoverHosts(comm, hostName, ProcFs.readNetworkStackId(), timeout));
+    return comm;
   }
 
-  private static ProbeException createFailure(
-      Channel parent, String hostName, String others, String phase, long timeoutNanos) {
-    String self = Formats.formatRank(parent.rank(), hostName);
-    if (Thread.currentThread().isInterrupted()) {
-      return new ProbeException(Kind.FAILED, self + " was interrupted in attach, while " + phase);
+  // MPI cannot cancel a collective, and an abandoned one would match the application's next. So
+  // neither the timeout nor an interrupt ends this wait.
+  private static Channel awaitDuplicate(Session session, Channel parent, long timeoutNanos) {
+    Channel.Duplicate duplicate = parent.startDuplicate();
+    boolean interrupted = false;
+    try {
+      for (long waitNanos = timeoutNanos; !Poller.waitUntil(duplicate.ready(), waitNanos); ) {
+        if (Thread.interrupted()) {
+          interrupted = true;
+          continue;
+        }
+        String self = Formats.formatRank(parent.rank(), session.library.processorName());
+        String others = "one of the " + parent.size() + " ranks";
+        Log.LOG.warn(
+            "{}. A rank is late or a link is dead. MPI cannot cancel this, so the wait continues",
+            Formats.formatTimeout(self, others, timeoutNanos, "in attach, in MPI_Comm_idup"));
+        waitNanos = Long.MAX_VALUE;
+      }
+    } finally {
+      if (interrupted) {
+        Thread.currentThread().interrupt();
+      }
     }
-    return new ProbeException(
-        Kind.TIMEOUT,
-        Formats.formatTimeout(self, others, timeoutNanos, "in attach, while " + phase));
+    duplicate.channel().setErrorsReturn();
+    return duplicate.channel();
   }
 }

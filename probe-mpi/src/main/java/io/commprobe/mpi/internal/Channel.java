@@ -25,14 +25,9 @@ interface Channel {
 
   int size();
 
-  BooleanSupplier startBarrier();
-
   Duplicate startDuplicate();
 
   void setErrorsReturn();
-
-  /** Gathers the bytes of {@code local} from all ranks. */
-  BooleanSupplier startAllGather(ByteBuffer local, ByteBuffer all);
 
   /** Sums each native int of {@code local} over all ranks. */
   BooleanSupplier startSum(ByteBuffer local, ByteBuffer sum);

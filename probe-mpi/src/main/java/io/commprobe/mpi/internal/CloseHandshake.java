@@ -117,7 +117,7 @@ final class CloseHandshake {
     receive.start(buffer, envelope.source(), envelope.tag());
     abandoned.add(receive);
     abandoned.release(buffer);
-    balance -= envelope.tag() == HostExchange.TAG ? 0 : 1;
+    balance--;
     return true;
   }
 

@@ -9,7 +9,9 @@ import java.io.File;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Chooses the path to MPI and opens communicators on it. */
 public final class Connector {
@@ -24,21 +26,22 @@ public final class Connector {
   public static Communicator openWorld(MpiOptions options, Duration timeout) {
     Library library = loadLibrary(options);
     MpiLifecycle.startMpi(library);
-    return openCommunicator(library, () -> getCheckedWorld(library), false, timeout);
+    return openCommunicator(library, () -> getCheckedWorld(library), timeout);
   }
 
   /**
    * Opens MPI_COMM_WORLD itself, in a process that uses MPI for nothing else and calls {@link
    * #setExitStatus} at its end. No collective is needed, so this succeeds across dead links as long
    * as some route joins all ranks. If MPI is already running, this is {@link #openWorld}.
+   *
+   * @param onBlockedSend takes the message, on another thread, if MPI blocks past the timeout
    */
-  public static Communicator openExclusiveWorld(MpiOptions options, Duration timeout) {
+  public static Communicator openExclusiveWorld(
+      MpiOptions options, Duration timeout, Consumer<String> onBlockedSend) {
     Library library = loadLibrary(options);
     boolean exclusive = STARTED_EARLY.getAndSet(false) || MpiLifecycle.startMpi(library);
-    if (exclusive) {
-      new ConnectTimeouts().start();
-    }
-    return openCommunicator(library, () -> getCheckedWorld(library), exclusive, timeout);
+    return openCommunicator(
+        library, () -> getCheckedWorld(library), exclusive ? onBlockedSend : null, timeout);
   }
 
   /**
@@ -75,7 +78,7 @@ public final class Connector {
         LibraryLocator.findLoadedLibrary().or(MpiOptions.defaults()::library);
     Library library = Platform.CURRENT.load(running);
     Channel parent = Platform.CURRENT.wrapHandle(handle, fortran);
-    return openCommunicator(library, () -> parent, false, timeout);
+    return openCommunicator(library, () -> parent, timeout);
   }
 
   private static Channel getCheckedWorld(Library library) {
@@ -94,7 +97,15 @@ public final class Connector {
   }
 
   static Communicator openCommunicator(
-      Library library, Supplier<Channel> source, boolean exclusive, Duration timeout) {
+      Library library, Supplier<Channel> source, Duration timeout) {
+    return openCommunicator(library, source, null, timeout);
+  }
+
+  private static Communicator openCommunicator(
+      Library library,
+      Supplier<Channel> source,
+      @Nullable Consumer<String> onBlockedSend,
+      Duration timeout) {
     Session session = new Session(library);
     session.enter();
     try {
@@ -105,15 +116,12 @@ public final class Connector {
         throw Checks.createBadInput(
             "the communicator", "an intracommunicator", "an intercommunicator");
       }
-      String hostName = library.processorName();
-      AttachOperation.Result attached =
-          exclusive
-              ? AttachOperation.attachExclusively(parent, hostName, timeout.toNanos())
-              : AttachOperation.attachDuplicate(parent, hostName, timeout.toNanos());
-      Communicator.Description description =
-          new Communicator.Description(library.version(), library.path(), attached.hosts(), true);
+      Communicator attached =
+          onBlockedSend != null
+              ? AttachOperation.attachExclusively(session, parent, timeout, onBlockedSend)
+              : AttachOperation.attachDuplicate(session, parent, timeout);
       session.join();
-      return new MpiCommunicator(session, attached.channel(), description, timeout.toNanos());
+      return attached;
     } catch (ProbeException failure) {
       MpiLifecycle.recordFailedAttach(timeout.toNanos());
       throw failure;

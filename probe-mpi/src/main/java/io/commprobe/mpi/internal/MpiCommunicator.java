@@ -7,6 +7,8 @@ import io.commprobe.internal.transport.Exchange;
 import io.commprobe.internal.transport.NativeCommunicator;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
@@ -33,11 +35,13 @@ final class MpiCommunicator implements NativeCommunicator, GroupCommunicator {
 
   private final Session session;
   private final Channel channel;
-  private final Description description;
+  private final FirstContacts contacts;
   private final long closeNanos;
   private final int rank;
   private final AbandonedTransfers abandoned = new AbandonedTransfers();
+  private Description description;
   private Transfer[] transfers = {};
+  private @Nullable BooleanSupplier abortCheck;
   private @Nullable LoopWarmUp warmUp;
   private @Nullable MpiCollectives collectives;
 
@@ -47,13 +51,33 @@ final class MpiCommunicator implements NativeCommunicator, GroupCommunicator {
   private boolean broken;
   private boolean closed;
 
-  MpiCommunicator(Session session, Channel channel, Description description, long closeNanos) {
+  /** Creates a communicator whose hosts are unknown until {@link #setHosts}. */
+  MpiCommunicator(Session session, Channel channel, FirstContacts contacts, long closeNanos) {
     this.session = session;
     this.channel = channel;
-    this.description = description;
+    this.contacts = contacts;
     this.closeNanos = closeNanos;
     rank = channel.rank();
+    List<String> hosts = Collections.nCopies(channel.size(), "");
+    description = new Description(session.library.version(), session.library.path(), hosts, true);
     ensureSlots(FIRST_NEIGHBOUR_SLOT);
+  }
+
+  void setHosts(List<String> hosts) {
+    description = new Description(description.library(), description.path(), hosts, true);
+  }
+
+  @Override
+  public void setAbortCheck(BooleanSupplier isCallAborted) {
+    abortCheck = isCallAborted;
+    for (int slot = WINDOW_SEND; slot < transfers.length; slot++) {
+      transfers[slot].abortCheck = isCallAborted;
+    }
+  }
+
+  @Override
+  public boolean canSendWithoutBlocking(int peer) {
+    return contacts.canSendWithoutBlocking(peer);
   }
 
   @Override
@@ -83,15 +107,29 @@ final class MpiCommunicator implements NativeCommunicator, GroupCommunicator {
 
   @Override
   public boolean receive(ByteBuffer message, int peer, int tag, long timeoutNanos) {
-    return transferOne(SINGLE_RECEIVE, message, peer, tag, timeoutNanos);
+    boolean received = transferOne(SINGLE_RECEIVE, message, peer, tag, timeoutNanos);
+    if (received) {
+      contacts.recordAnswer(peer);
+    }
+    return received;
   }
 
   private boolean transferOne(int slot, ByteBuffer message, int peer, int tag, long timeoutNanos) {
     try {
-      transfers[slot].start(message, peer, tag);
+      startTransfer(slot, message, peer, tag);
       return transfers[slot].await(timeoutNanos) || abandon(slot);
     } catch (ProbeException error) {
       throw markBroken(error);
+    }
+  }
+
+  private void startTransfer(int slot, ByteBuffer message, int peer, int tag) {
+    Transfer transfer = transfers[slot];
+    transfer.bind(message, 0, 1, peer, tag);
+    if (transfer.sends && contacts.isNew(peer)) {
+      contacts.startFirstSend(transfer, description.hosts());
+    } else {
+      transfer.start();
     }
   }
 
@@ -196,7 +234,7 @@ final class MpiCommunicator implements NativeCommunicator, GroupCommunicator {
         transfers[FIRST_NEIGHBOUR_SLOT + 2 * i + 1].start(receiveBuffers[i], neighbours[i], tag);
       }
       for (int i = 0; i < neighbours.length; i++) {
-        transfers[FIRST_NEIGHBOUR_SLOT + 2 * i].start(sendBuffers[i], neighbours[i], tag);
+        startTransfer(FIRST_NEIGHBOUR_SLOT + 2 * i, sendBuffers[i], neighbours[i], tag);
       }
       boolean done = true;
       for (int slot = FIRST_NEIGHBOUR_SLOT; slot < endSlot; slot++) {
@@ -213,7 +251,7 @@ final class MpiCommunicator implements NativeCommunicator, GroupCommunicator {
     Transfer transfer = transfers[slot];
     Transfer.State state = transfer.cancelPending();
     if (state == Transfer.State.PENDING) {
-      transfers[slot] = channel.newTransfer(transfer.sends);
+      transfers[slot] = createTransfer(slot);
       abandonedBalance += transfer.getBalance();
       abandoned.add(transfer);
     }
@@ -222,10 +260,16 @@ final class MpiCommunicator implements NativeCommunicator, GroupCommunicator {
 
   private void ensureSlots(int slotCount) {
     for (int slot = transfers.length; slot < slotCount; slot++) {
-      Transfer transfer = channel.newTransfer(slot % 2 == 0);
+      Transfer transfer = createTransfer(slot);
       transfers = Arrays.copyOf(transfers, slot + 1);
       transfers[slot] = transfer;
     }
+  }
+
+  private Transfer createTransfer(int slot) {
+    Transfer transfer = channel.newTransfer(slot % 2 == 0);
+    transfer.abortCheck = slot >= WINDOW_SEND ? abortCheck : null;
+    return transfer;
   }
 
   // After an MPI error it is unknown which buffers MPI still uses, so all stay reachable.
@@ -304,11 +348,13 @@ final class MpiCommunicator implements NativeCommunicator, GroupCommunicator {
       return;
     }
     closed = true;
-    session.leave(
-        broken
-            ? CloseHandshake.createBroken(channel)
-            : new CloseHandshake(channel, abandonedBalance + freeTransfers(), abandoned),
-        closeNanos);
+    session.leave(createCloseHandshake(), closeNanos);
+  }
+
+  CloseHandshake createCloseHandshake() {
+    return broken
+        ? CloseHandshake.createBroken(channel)
+        : new CloseHandshake(channel, abandonedBalance + freeTransfers(), abandoned);
   }
 
   /** Returns the balance of the transfers. */

@@ -60,11 +60,6 @@ final class OpenMpiChannel implements Channel {
   }
 
   @Override
-  public BooleanSupplier startBarrier() {
-    return startRequest(comm::iBarrier);
-  }
-
-  @Override
   public Duplicate startDuplicate() {
     Comm copy = get(comm::iDup);
     return new Duplicate(startRequest(copy::getRequest), new OpenMpiChannel(copy));
@@ -73,12 +68,6 @@ final class OpenMpiChannel implements Channel {
   @Override
   public void setErrorsReturn() {
     run(() -> comm.setErrhandler(MPI.ERRORS_RETURN));
-  }
-
-  @Override
-  public BooleanSupplier startAllGather(ByteBuffer local, ByteBuffer all) {
-    return startRequest(
-        () -> comm.iAllGather(local, local.limit(), MPI.BYTE, all, local.limit(), MPI.BYTE));
   }
 
   @Override

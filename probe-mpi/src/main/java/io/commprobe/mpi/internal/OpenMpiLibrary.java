@@ -35,7 +35,7 @@ public final class OpenMpiLibrary implements Library {
     if (!library.isInitialized()) {
       throw Library.createNotInitializedError();
     }
-    return Connector.openCommunicator(library, () -> wrapCommunicator(comm), false, timeout);
+    return Connector.openCommunicator(library, () -> wrapCommunicator(comm), timeout);
   }
 
   private static Channel wrapCommunicator(Comm comm) {

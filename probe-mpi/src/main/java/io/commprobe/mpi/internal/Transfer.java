@@ -1,6 +1,8 @@
 package io.commprobe.mpi.internal;
 
+import io.commprobe.internal.transport.NativeCommunicator;
 import java.nio.ByteBuffer;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,7 +22,7 @@ abstract class Transfer {
   /** Reading the clock costs as much as a poll, so it is read once in 64 polls. */
   private static final int POLL_MASK = 63;
 
-  /** A window is tested as a whole for 1/16 of the timeout, and then message by message. */
+  /** A window is tested as a whole for at most 1/16 of the timeout, and then message by message. */
   private static final int WINDOW_TIMEOUT_SHIFT = 4;
 
   /** A receive that matched while it was being cancelled gets this long to complete. */
@@ -30,6 +32,9 @@ abstract class Transfer {
 
   /** The direct buffer that the transfer is bound to. */
   @Nullable ByteBuffer buffer;
+
+  /** Decides whether a long wait ends. If it is null, an interrupt does. */
+  @Nullable BooleanSupplier abortCheck;
 
   int bytes;
   int messageCount;
@@ -103,14 +108,17 @@ abstract class Transfer {
   }
 
   /**
-   * Returns whether each message completed within the timeout of the one before it, and without an
-   * interrupt.
+   * Returns whether each message completed within the timeout of the one before it. A wait longer
+   * than {@link NativeCommunicator#POLL_NANOS} may be ended by {@link #abortCheck}.
    */
   final boolean await(long timeoutNanos) {
     long mask = Math.min(POLL_MASK, timeoutNanos);
     for (long polls = 1; !test(); polls++) {
-      if ((polls & mask) == 0 && hasExpired(polls <= mask + 1, timeoutNanos >> timeoutShift)) {
-        return timeoutShift > 0 && awaitEach(timeoutNanos - (timeoutNanos >> timeoutShift));
+      if ((polls & mask) == 0) {
+        long firstNanos = Math.min(NativeCommunicator.POLL_NANOS, timeoutNanos >> timeoutShift);
+        if (hasExpired(polls <= mask + 1, firstNanos)) {
+          return awaitEach(timeoutNanos - firstNanos);
+        }
       }
     }
     firstPending = messageCount;
@@ -118,10 +126,18 @@ abstract class Transfer {
   }
 
   private boolean awaitEach(long timeoutNanos) {
+    long nextCheckNanos = System.nanoTime();
     for (; firstPending < messageCount; firstPending++) {
       for (boolean first = true; !test(firstPending); first = false) {
         if (hasExpired(first, timeoutNanos)) {
           return false;
+        } else if (System.nanoTime() - nextCheckNanos >= 0) {
+          if (abortCheck == null
+              ? Thread.currentThread().isInterrupted()
+              : abortCheck.getAsBoolean()) {
+            return false;
+          }
+          nextCheckNanos = System.nanoTime() + NativeCommunicator.POLL_NANOS;
         }
       }
     }
@@ -131,7 +147,7 @@ abstract class Transfer {
   private boolean hasExpired(boolean first, long timeoutNanos) {
     long now = System.nanoTime();
     waitStart = first ? now : waitStart;
-    return now - waitStart >= timeoutNanos || Thread.currentThread().isInterrupted();
+    return now - waitStart >= timeoutNanos;
   }
 
   /** Cancels pending receives, and returns the state of the least finished message. */

@@ -64,11 +64,6 @@ final class ForeignChannel implements Channel {
   }
 
   @Override
-  public BooleanSupplier startBarrier() {
-    return startRequest("MPI_Ibarrier", handle());
-  }
-
-  @Override
   public Duplicate startDuplicate() {
     ForeignChannel copy = new ForeignChannel(mpi, 0);
     return new Duplicate(startRequest("MPI_Comm_idup", handle(), copy.slot), copy);
@@ -77,13 +72,6 @@ final class ForeignChannel implements Channel {
   @Override
   public void setErrorsReturn() {
     mpi.call("MPI_Comm_set_errhandler", handle(), mpi.abi.errorsReturn());
-  }
-
-  @Override
-  public BooleanSupplier startAllGather(ByteBuffer local, ByteBuffer all) {
-    long type = mpi.abi.typeByte();
-    return startRequest(
-        "MPI_Iallgather", local, local.limit(), type, all, local.limit(), type, handle());
   }
 
   @Override

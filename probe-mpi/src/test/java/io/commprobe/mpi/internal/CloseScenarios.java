@@ -75,7 +75,7 @@ final class CloseScenarios {
     Channel world = countDuplicates(application.world);
     for (int cycle = 0; cycle < 40 || (cycle < 400 && hasLeak(application)); cycle++) {
       Communicator comm =
-          Connector.openCommunicator(application.library, () -> world, false, LONG_TIMEOUT);
+          Connector.openCommunicator(application.library, () -> world, LONG_TIMEOUT);
       int peer = 1 - application.rank;
       assertThat(comm.receive(ByteBuffer.allocateDirect(8), peer, 77, 0)).as("stale").isFalse();
       application.barrier();

@@ -36,7 +36,7 @@ final class FailureScenarios {
 
   private void run() {
     TestApplication.catchNullPointers();
-    attachWithoutOneRank();
+    attachWithALateRank();
     // On a busy machine the first call of a JVM can take longer than the scenarios' timeout.
     try (Probe first =
         application.open(TestApplication.options().timeout(Duration.ofSeconds(20)))) {
@@ -74,14 +74,11 @@ final class FailureScenarios {
     outliving.close();
   }
 
-  private void attachWithoutOneRank() {
-    if (rank != 2) {
-      assertFails(
-          () -> MpiProbe.start(TestApplication.options().build()),
-          Kind.TIMEOUT,
-          "rank " + rank + " (",
-          "in attach");
+  private void attachWithALateRank() {
+    if (rank == 2) {
+      TestApplication.sleep(Duration.ofMillis(300));
     }
+    MpiProbe.start(TestApplication.options().timeout(Duration.ofMillis(50)).build()).close();
   }
 
   private void checkBadInput(Probe probe) {

@@ -48,6 +48,9 @@ class MpiIT {
     "STANDARD_ABI, FOREIGN, 3",
     "MVAPICH, FOREIGN, 3",
     "INTEL_MPI, FOREIGN, 3",
+    "LIBFABRIC, FOREIGN, 3",
+    "MPICH_LIBFABRIC_SHM, FOREIGN, 2",
+    "UCC, FOREIGN, 3",
     "SLURM_PMIX, FOREIGN, 3",
     "SLURM_PMIX, BINDINGS, 2",
     "SLURM_PMI2, FOREIGN, 3"
@@ -63,7 +66,8 @@ class MpiIT {
   }
 
   @ParameterizedTest
-  @EnumSource(names = {"SHARED_MEMORY", "UCX", "OPEN_MPI_5", "MVAPICH", "INTEL_MPI"})
+  @EnumSource(
+      names = {"SHARED_MEMORY", "UCX", "OPEN_MPI_5", "MVAPICH", "INTEL_MPI", "LIBFABRIC", "UCC"})
   @EnabledIfSystemProperty(
       named = "allMpi",
       matches = "true",
@@ -104,9 +108,6 @@ class MpiIT {
     "mpi-error, SHARED_MEMORY, FOREIGN",
     "mpi-error, SHARED_MEMORY, BINDINGS",
     "mpi-error, MPICH_5, FOREIGN",
-    "attach-timeout, MPICH, FOREIGN",
-    "attach-timeout, OPEN_MPI_5, FOREIGN",
-    "attach-timeout, STANDARD_ABI, FOREIGN",
     "owner, UCX, FOREIGN",
     "owner, UCX, BINDINGS",
     "owner, MPICH_5, FOREIGN",
@@ -115,6 +116,15 @@ class MpiIT {
   })
   void passesScenario(String name, Mpi mpi, Jvm jvm) {
     assertJobPasses(mpi, 2, jvm.buildCommand("MpiScenarios", name));
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"MPICH", "OPEN_MPI_5", "STANDARD_ABI", "UCC"})
+  void attachWaitsForALateRankAndLogsWhy(Mpi mpi) {
+    Shell.Exit exit =
+        assertJobPasses(mpi, 2, Jvm.FOREIGN.buildCommand("MpiScenarios", "late-attach"));
+
+    assertThat(exit.err()).contains("rank 0 (", "MPI cannot cancel this");
   }
 
   @Test

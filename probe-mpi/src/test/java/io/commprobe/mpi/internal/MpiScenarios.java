@@ -8,12 +8,14 @@ import io.commprobe.Communicator;
 import io.commprobe.PingPong;
 import io.commprobe.Probe;
 import io.commprobe.ProbeException.Kind;
+import io.commprobe.ProbeOptions;
 import io.commprobe.internal.util.ProcFs;
 import io.commprobe.links.LinkReport;
 import io.commprobe.mpi.MpiOptions;
 import io.commprobe.mpi.MpiProbe;
 import java.nio.ByteBuffer;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
 /** Programs that each need a job of their own. Takes the name of one. */
@@ -24,7 +26,7 @@ final class MpiScenarios {
     switch (args[0]) {
       case "handles" -> checkHandles();
       case "mpi-error" -> checkMpiError();
-      case "attach-timeout" -> checkAttachTimeout();
+      case "late-attach" -> checkLateAttach();
       case "owner" -> checkMpiOwnership();
       case "library" -> checkLibrary(args[1]);
       case "loaded-library" -> checkLoadedLibrary(args[1]);
@@ -67,14 +69,24 @@ final class MpiScenarios {
     application.finish();
   }
 
-  private static void checkAttachTimeout() {
+  // A collective that attach left pending would match the application's sum.
+  private static void checkLateAttach() {
     TestApplication application = new TestApplication();
-    if (application.rank == 0) {
-      assertFails(
-          () -> MpiProbe.start(TestApplication.options().build()),
-          Kind.TIMEOUT,
-          "from rank 1",
-          "in attach");
+    ProbeOptions options = TestApplication.options().timeout(Duration.ofMillis(100)).build();
+    for (boolean interrupts : List.of(false, true)) {
+      application.barrier();
+      if (application.rank == 1) {
+        TestApplication.sleep(Duration.ofMillis(300));
+      } else if (interrupts) {
+        Thread.currentThread().interrupt();
+      }
+      if (interrupts) {
+        assertFails(() -> MpiProbe.start(options), Kind.FAILED, "rank 0", "interrupted");
+      } else {
+        MpiProbe.start(options).close();
+      }
+      assertThat(Thread.interrupted()).isEqualTo(interrupts && application.rank == 0);
+      assertThat(application.sumOverRanks(application.rank + 20)).isEqualTo(41);
     }
     application.finish();
   }

@@ -9,6 +9,7 @@ import io.commprobe.ProbeOptions;
 import io.commprobe.mpi.MpiOptions;
 import io.commprobe.mpi.MpiProbe;
 import java.io.IOException;
+import java.lang.ref.Reference;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.Arrays;
@@ -65,6 +66,15 @@ final class TestApplication {
         }
       }
     }
+  }
+
+  /** Runs a collective of the application's own. */
+  int sumOverRanks(int value) {
+    ByteBuffer local = Libc.allocateStruct().putInt(0, value).limit(Integer.BYTES);
+    ByteBuffer sum = Libc.allocateStruct();
+    waitUntil(world.startSum(local, sum));
+    Reference.reachabilityFence(local);
+    return sum.getInt(0);
   }
 
   static void waitUntil(BooleanSupplier condition) {
