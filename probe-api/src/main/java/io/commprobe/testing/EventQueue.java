@@ -39,6 +39,13 @@ final class EventQueue {
     events.add(event);
   }
 
+  /** Schedules an event unless it is already due by then, which saves most updates of a timeout. */
+  void scheduleEventBy(Event event, double latestNanos) {
+    if (event.sequenceNumber == Event.UNSCHEDULED || event.timeNanos > latestNanos) {
+      scheduleEvent(event, latestNanos);
+    }
+  }
+
   void cancelEvent(Event event) {
     if (event.sequenceNumber != Event.UNSCHEDULED) {
       events.remove(event);

@@ -2,37 +2,32 @@ package io.commprobe.testing;
 
 import io.commprobe.LinearFit;
 import io.commprobe.internal.util.Checks;
-import java.util.Map;
-import java.util.NavigableMap;
-import java.util.Objects;
-import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /** The true cost of a simulated link: time = latency + bytes / bandwidth, for each protocol. */
 public final class SimulatedLink {
-  private final NavigableMap<Long, LinearFit> protocols;
+  private final long minBytes;
+  private final LinearFit protocol;
 
-  private SimulatedLink(Map<Long, LinearFit> protocols) {
-    this.protocols = new TreeMap<>(protocols);
+  /** The link before this protocol was added. */
+  private final @Nullable SimulatedLink previous;
+
+  private SimulatedLink(
+      long minBytes, double micros, double bytesPerSecond, @Nullable SimulatedLink previous) {
+    this.minBytes = Checks.requireMessageSize(minBytes);
+    protocol = LinearFit.of(Checks.requirePositive("latencyMicros", micros), bytesPerSecond);
+    this.previous = previous;
   }
 
   /** Returns a link with one protocol. */
   public static SimulatedLink of(double latencyMicros, double bandwidthBytesPerSecond) {
-    return new SimulatedLink(Map.of(0L, createProtocol(latencyMicros, bandwidthBytesPerSecond)));
+    return new SimulatedLink(0, latencyMicros, bandwidthBytesPerSecond, null);
   }
 
   /** Returns this link with another protocol for messages of {@code bytes} and more. */
   public SimulatedLink switchingAt(
       long bytes, double latencyMicros, double bandwidthBytesPerSecond) {
-    SimulatedLink link = new SimulatedLink(protocols);
-    link.protocols.put(
-        (long) Checks.requireMessageSize(bytes),
-        createProtocol(latencyMicros, bandwidthBytesPerSecond));
-    return link;
-  }
-
-  private static LinearFit createProtocol(double latencyMicros, double bandwidthBytesPerSecond) {
-    return LinearFit.of(
-        Checks.requirePositive("latencyMicros", latencyMicros), bandwidthBytesPerSecond);
+    return new SimulatedLink(bytes, latencyMicros, bandwidthBytesPerSecond, this);
   }
 
   /** Returns the one-way time of a message, without noise. */
@@ -40,7 +35,14 @@ public final class SimulatedLink {
     return getProtocol(Checks.requireMessageSize(bytes)).predictMicros(bytes);
   }
 
+  /** Returns the protocol with the highest threshold up to {@code bytes}; of equals, the latest. */
   LinearFit getProtocol(long bytes) {
-    return Objects.requireNonNull(protocols.floorEntry(bytes)).getValue();
+    SimulatedLink best = this;
+    for (SimulatedLink link = previous; link != null; link = link.previous) {
+      if (link.minBytes <= bytes && (best.minBytes > bytes || link.minBytes > best.minBytes)) {
+        best = link;
+      }
+    }
+    return best.protocol;
   }
 }

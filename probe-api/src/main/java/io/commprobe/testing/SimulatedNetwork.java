@@ -26,7 +26,7 @@ import java.util.stream.IntStream;
  * received, so a deadlock shows: as a timeout, which takes no real time.
  */
 public final class SimulatedNetwork {
-  private static final int MAX_RANKS = 4096;
+  static final int MAX_RANKS = 4096;
 
   /** Gives the link between two ranks. It is asked for each message, so it may change in a run. */
   @FunctionalInterface

@@ -179,7 +179,7 @@ final class SimulatedRank implements BatchingCommunicator, GroupCommunicator, Ma
       callFailure = thrown;
     }
     if (callFailure == null && status == Status.BLOCKED) {
-      scheduler.events.scheduleEvent(timeoutEvent, current.getDeadlineNanos());
+      scheduler.events.scheduleEventBy(timeoutEvent, current.getDeadlineNanos());
     } else {
       call = null;
       scheduler.events.cancelEvent(timeoutEvent);

@@ -1,6 +1,5 @@
 package io.commprobe.internal.sampling;
 
-import io.commprobe.Communicator;
 import io.commprobe.internal.protocol.CallFailure;
 import io.commprobe.internal.protocol.ControlConnection;
 import io.commprobe.internal.transport.BatchingCommunicator;
@@ -9,7 +8,6 @@ import io.commprobe.internal.transport.Endpoint;
 import io.commprobe.internal.transport.Exchange;
 import io.commprobe.internal.transport.NativeCommunicator;
 import java.nio.ByteBuffer;
-import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -141,32 +139,31 @@ final class TimedLoop {
 
   /** As the follower, runs all repetitions of a burst. */
   void follow(Burst burst, Exchange exchange) {
-    if (burst.pattern() == TrafficPattern.BOTH) {
+    if (burst.pattern() == TrafficPattern.BOTH || !(self.comm instanceof NativeCommunicator)) {
       repeat(burst, exchange, burst.repetitions());
       return;
     }
+    // The native loop always sends first, so the first receive and the last send are outside it.
     repeat(burst, exchange.withCounts(0, exchange.receiveCount()), 1);
     repeat(burst, exchange, burst.repetitions() - 1);
     repeat(burst, exchange.withCounts(exchange.sendCount(), 0), 1);
   }
 
   private boolean timePortably(Burst burst, Exchange exchange, long[] timestamps, int repetitions) {
-    boolean simultaneous = burst.pattern() == TrafficPattern.BOTH;
-    int sends = exchange.sendCount();
-    int receives = exchange.receiveCount();
+    Step send = createStep(burst, exchange, exchange.sendCount(), 0);
+    Step receive = createStep(burst, exchange, 0, exchange.receiveCount());
+    List<Step> steps =
+        burst.pattern() == TrafficPattern.BOTH
+            ? List.of(createStep(burst, exchange, exchange.sendCount(), exchange.receiveCount()))
+            : leads ? List.of(send, receive) : List.of(receive, send);
     if (self.comm instanceof BatchingCommunicator simulator) {
-      List<Step> steps = new ArrayList<>();
-      addStep(steps, burst, exchange, sends, simultaneous ? receives : 0);
-      addStep(steps, burst, exchange, 0, simultaneous ? 0 : receives);
       return simulator.timeBatches(
           steps, exchange.peer(), exchange.tag(), timestamps, repetitions, self.getTimeoutNanos());
     }
     timestamps[0] = self.comm.nanoTime();
     for (int batch = 1; batch < timestamps.length; batch++) {
-      for (int i = 0; i < repetitions; i++) {
-        if (simultaneous
-            ? !transfer(exchange, sends, receives)
-            : !transfer(exchange, sends, 0) || !transfer(exchange, 0, receives)) {
+      for (int i = 0; i < repetitions * steps.size(); i++) {
+        if (!runStep(steps.get(i % steps.size()), exchange.peer(), exchange.tag())) {
           return false;
         }
       }
@@ -175,26 +172,21 @@ final class TimedLoop {
     return true;
   }
 
-  private static void addStep(
-      List<Step> steps, Burst burst, Exchange exchange, int sends, int receives) {
-    if (sends + receives > 0) {
-      int storedBytes = (sends > 0 ? exchange.out() : exchange.in()).limit();
-      int bytes = storedBytes == Payload.PERIOD ? burst.bytes() : storedBytes;
-      steps.add(new Step(exchange.out(), sends, exchange.in(), receives, bytes));
-    }
+  private static Step createStep(Burst burst, Exchange exchange, int sends, int receives) {
+    int storedBytes = (sends > 0 ? exchange.out() : exchange.in()).limit();
+    int bytes = storedBytes == Payload.PERIOD ? burst.bytes() : storedBytes;
+    return new Step(exchange.out(), sends, exchange.in(), receives, bytes);
   }
 
-  private boolean transfer(Exchange exchange, int sends, int receives) {
-    Communicator comm = self.comm;
-    int peer = exchange.peer();
-    int tag = exchange.tag();
-    if (sends + receives > 1) {
-      return comm.exchange(
-          exchange.out(), sends, exchange.in(), receives, peer, tag, self.getTimeoutNanos());
+  private boolean runStep(Step step, int peer, int tag) {
+    long timeoutNanos = self.getTimeoutNanos();
+    if (step.sendCount() + step.receiveCount() > 1) {
+      return self.comm.exchange(
+          step.out(), step.sendCount(), step.in(), step.receiveCount(), peer, tag, timeoutNanos);
     }
-    return sends == 1
-        ? comm.send(exchange.out(), peer, tag, self.getTimeoutNanos())
-        : receives == 0 || comm.receive(exchange.in(), peer, tag, self.getTimeoutNanos());
+    return step.sendCount() == 1
+        ? self.comm.send(step.out(), peer, tag, timeoutNanos)
+        : self.comm.receive(step.in(), peer, tag, timeoutNanos);
   }
 
   /** Verifies what the last messages of a burst left in the buffer. */
