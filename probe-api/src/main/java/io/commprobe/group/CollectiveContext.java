@@ -12,18 +12,8 @@ public interface CollectiveContext {
     /** Starts the non-blocking form. */
     void start();
 
-    /**
-     * Returns whether the non-blocking form completed in time; an interrupt does not end the wait.
-     * After false, the context and the buffers are not used again.
-     */
-    boolean awaitCompletion(long timeoutNanos);
-
-    /**
-     * Passes a blocking barrier and times one blocking call, {@code count} times, and stores this
-     * rank's times in {@code nanos}. The transport runs the loop, because even a short pause
-     * between repetitions changes how far apart the ranks leave the barrier.
-     */
-    void timeRepetitions(long[] nanos, int count);
+    /** Waits for the non-blocking form, without a deadline. An interrupt does not end the wait. */
+    void awaitCompletion();
   }
 
   /**
@@ -35,20 +25,6 @@ public interface CollectiveContext {
    */
   Call prepareCall(
       Collective collective, ByteBuffer sendBuffer, ByteBuffer receiveBuffer, int bytes);
-
-  /**
-   * Has the JIT compile {@link Call#timeRepetitions} without communicating, and returns whether the
-   * transport can do that. Otherwise the probe warms it up with real calls.
-   */
-  default boolean warmUpTiming(long timeoutNanos) {
-    return false;
-  }
-
-  /**
-   * Spends the time that the application's MPI binding adds to each call on such buffers, apart
-   * from copying them. It does not communicate.
-   */
-  default void runCallOverhead(BufferKind kind) {}
 
   /** Releases the context. It is not called if a collective may be incomplete on any rank. */
   void close();

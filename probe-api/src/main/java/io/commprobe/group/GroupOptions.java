@@ -10,35 +10,52 @@ import java.util.function.Consumer;
 /**
  * The sizes and conditions of a collective or exchange measurement. All ranks must use the same
  * options, apart from the listener. Start from {@link #builder()}.
- *
- * @param sizes the message sizes in ascending order; empty for the powers of two from 8 B to 4 MiB
- * @param bufferKind where the application keeps its messages
- * @param workingSetBytes the memory that the application touches between two calls
- * @param overlap whether a collective's non-blocking form is measured too
- * @param progress called on rank 0, between timings
  */
-public record GroupOptions(
-    List<Integer> sizes,
-    BufferKind bufferKind,
-    long workingSetBytes,
-    boolean overlap,
-    Consumer<Progress> progress) {
-
+public final class GroupOptions {
   private static final int MAX_SIZE_COUNT = 10_000;
 
-  /** Checks every setting, sorts the sizes and drops repeated ones. */
-  public GroupOptions {
-    Checks.requireNonNull("sizes", sizes);
-    Checks.requireBetween("the number of sizes", 0, MAX_SIZE_COUNT, sizes.size());
-    for (int bytes : sizes) {
-      Checks.requireMessageSize(bytes);
-    }
-    sizes = List.copyOf(new TreeSet<>(sizes));
-    Checks.requireNonNull("bufferKind", bufferKind);
+  private final List<Integer> sizes;
+  private final BufferKind bufferKind;
+  private final long workingSetBytes;
+  private final boolean overlap;
+  private final Consumer<Progress> progress;
+
+  private GroupOptions(Builder builder) {
+    sizes = List.copyOf(new TreeSet<>(builder.sizes));
+    bufferKind = Checks.requireNonNull("bufferKind", builder.bufferKind);
+    workingSetBytes = builder.workingSetBytes;
     if (workingSetBytes < 0) {
       throw Checks.createBadInput("workingSetBytes", "at least 0", workingSetBytes);
     }
-    Checks.requireNonNull("progress", progress);
+    overlap = builder.overlap;
+    progress = Checks.requireNonNull("progress", builder.progress);
+  }
+
+  /**
+   * Returns the message sizes in ascending order; empty for the powers of two from 8 B to 4 MiB.
+   */
+  public List<Integer> sizes() {
+    return sizes;
+  }
+
+  /** Returns where the application keeps its messages. */
+  public BufferKind bufferKind() {
+    return bufferKind;
+  }
+
+  /** Returns the memory that the application touches between two calls. */
+  public long workingSetBytes() {
+    return workingSetBytes;
+  }
+
+  /** Returns whether a collective's non-blocking form is measured too. */
+  public boolean overlap() {
+    return overlap;
+  }
+
+  /** Returns the listener that rank 0 calls between timings. */
+  public Consumer<Progress> progress() {
+    return progress;
   }
 
   /** Returns the defaults: 8 B to 4 MiB, direct buffers, no working set, blocking calls only. */
@@ -107,7 +124,7 @@ public record GroupOptions(
 
     /** Returns the options, or throws {@code ProbeException} if a setting is out of bounds. */
     public GroupOptions build() {
-      return new GroupOptions(sizes, bufferKind, workingSetBytes, overlap, progress);
+      return new GroupOptions(this);
     }
   }
 }

@@ -7,7 +7,7 @@ public enum TimeDefinition {
   /** Logs of the OSU Micro-Benchmarks. */
   OSU("Times are OSU's: the mean over ranks and calls, with a barrier between calls."),
   /** Logs of the Intel MPI Benchmarks. */
-  IMB("Times are IMB's: each rank's mean over calls, in which the root may rotate.");
+  IMB("Times are IMB's t_avg: the mean over ranks and calls, in which the root may rotate.");
 
   private final String description;
 

@@ -39,7 +39,7 @@ final class SimulatedCollectives implements CollectiveContext {
       public void run() {
         switch (collective) {
           case ALLREDUCE -> sumDoubles(sendBuffer.slice(0, bytes), receiveBuffer.slice(0, bytes));
-          case BARRIER -> passBarrier();
+          case BARRIER -> sumDoubles(ByteBuffer.allocate(0), ByteBuffer.allocate(0));
           case BROADCAST ->
               broadcastMessage((rank == 0 ? sendBuffer : receiveBuffer).slice(0, bytes));
           case ALLGATHER -> exchangeBlocks(sendBuffer, 0, receiveBuffer, bytes);
@@ -55,25 +55,10 @@ final class SimulatedCollectives implements CollectiveContext {
       public void start() {}
 
       @Override
-      public boolean awaitCompletion(long ignoredTimeoutNanos) {
+      public void awaitCompletion() {
         run();
-        return true;
-      }
-
-      @Override
-      public void timeRepetitions(long[] nanos, int count) {
-        for (int i = 0; i < count; i++) {
-          passBarrier();
-          long start = comm.nanoTime();
-          run();
-          nanos[i] = comm.nanoTime() - start;
-        }
       }
     };
-  }
-
-  private void passBarrier() {
-    sumDoubles(ByteBuffer.allocate(0), ByteBuffer.allocate(0));
   }
 
   // Each rank beyond the largest power of two is represented by one below it.

@@ -243,7 +243,7 @@ class GroupFailureTest {
   @ParameterizedTest
   @EnumSource
   void corruptedDataIsDetected(Collective collective) {
-    int bytes = collective == Collective.BARRIER ? 16 : 1000; // a barrier has only the handshake
+    int bytes = collective == Collective.BARRIER ? 24 : 1000; // a barrier has only the handshake
     int receiver = collective == Collective.REDUCE || collective == Collective.GATHER ? 0 : 1;
     SimulatedNetwork.Builder network =
         createNetwork(3)

@@ -15,6 +15,7 @@ import io.commprobe.Probe;
 import io.commprobe.ProbeOptions;
 import io.commprobe.Progress;
 import io.commprobe.SimulatedJob;
+import io.commprobe.internal.transport.NativeCollectives;
 import io.commprobe.testing.SimulatedLink;
 import io.commprobe.testing.SimulatedNetwork;
 import java.time.Duration;
@@ -151,9 +152,9 @@ class GroupMeasurementTest {
   }
 
   private static Communicator addCallOverhead(GroupCommunicator comm, Duration overhead) {
-    CollectiveContext context =
+    NativeCollectives context =
         mock(
-            CollectiveContext.class,
+            NativeCollectives.class,
             delegatesTo(comm.openCollectiveContext(20_000, 1_000_000_000).orElseThrow()));
     doAnswer(
             call -> {

@@ -9,6 +9,7 @@ import io.commprobe.internal.util.Formats;
 import io.commprobe.mpi.MpiProbe;
 import java.util.Arrays;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 
 /**
@@ -17,12 +18,18 @@ import java.util.TreeMap;
  */
 public final class CollectiveBench {
   private static final long[] SIZES = {8, 64, 512, 4 << 10, 32 << 10, 256 << 10, 1 << 20};
+
+  /** These start at one instant in C too, since their time after a barrier depends on its exit. */
+  private static final Set<Collective> ROOTED =
+      Set.of(Collective.BROADCAST, Collective.REDUCE, Collective.GATHER, Collective.SCATTER);
+
   private static final int RUN_COUNT = 11;
   private static final int C_REPETITIONS = 101;
 
   private CollectiveBench() {}
 
-  private static native void timeInC(int collective, int bytes, double[] micros);
+  private static native void timeInC(
+      int collective, int bytes, boolean commonStart, double[] micros);
 
   /** Runs under mpirun. */
   public static void main(String[] args) {
@@ -60,7 +67,7 @@ public final class CollectiveBench {
     for (int run = 0; run < RUN_COUNT; run++) {
       for (GroupMeasurement measurement :
           probe.measureCollective(collective, options).measurements()) {
-        timeInC(collective.ordinal(), measurement.bytes(), micros);
+        timeInC(collective.ordinal(), measurement.bytes(), ROOTED.contains(collective), micros);
         ratiosBySize.computeIfAbsent(measurement.bytes(), bytes -> new double[RUN_COUNT])[run] =
             measurement.medianMicros() / OrderStatistics.computeMedian(micros);
       }

@@ -3,6 +3,7 @@ package io.commprobe.internal.group;
 import static io.commprobe.group.Collective.ALLREDUCE;
 import static io.commprobe.group.Collective.ALLTOALL;
 import static io.commprobe.group.Collective.BROADCAST;
+import static io.commprobe.group.Collective.GATHER;
 import static io.commprobe.group.Collective.REDUCE;
 import static io.commprobe.group.Collective.REDUCE_SCATTER;
 import static io.commprobe.group.Collective.SCATTER;
@@ -31,6 +32,14 @@ final class CollectivePayload {
   /** Returns whether a collective adds doubles. */
   static boolean isReduction(Collective collective) {
     return collective == ALLREDUCE || collective == REDUCE || collective == REDUCE_SCATTER;
+  }
+
+  /** Returns whether a collective's data flows only to or from rank 0. */
+  static boolean isRooted(Collective collective) {
+    return collective == BROADCAST
+        || collective == REDUCE
+        || collective == GATHER
+        || collective == SCATTER;
   }
 
   int getSendBlockCount() {

@@ -7,9 +7,12 @@ import io.commprobe.group.Collective;
 import io.commprobe.group.CollectiveContext;
 import io.commprobe.group.GroupOptions;
 import io.commprobe.internal.transport.Endpoint;
+import io.commprobe.internal.transport.NativeCollectives;
 import io.commprobe.internal.util.Formats;
+import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 
 /**
  * One collective. Its blocking form has no deadline, so each burst starts with a handshake that has
@@ -30,10 +33,11 @@ final class CollectiveWorkload implements Workload {
   private final MessageBuffer receive;
   private final WorkingSet workingSet;
   private final boolean copied;
-  private final boolean simulated;
   private final boolean rewritten;
   private final CollectiveContext context;
-  private final ContextBarrier barrier;
+  private final CollectiveContext.Call barrier;
+  private final CommonStart commonStart;
+  private final boolean rooted;
   private final Map<Integer, GroupSeries> nonBlockingBySize = new HashMap<>();
   private final Map<Integer, CollectiveContext.Call> callsBySize = new HashMap<>();
   private CollectiveContext.Call operation;
@@ -52,10 +56,12 @@ final class CollectiveWorkload implements Workload {
     receive = new MessageBuffer(call.slots, kind, maxBytes * payload.getReceiveBlockCount());
     workingSet = new WorkingSet(self, call.slots, options.workingSetBytes());
     copied = kind == BufferKind.JAVA_ARRAY;
-    simulated = call.isSimulated();
     rewritten = hasApplicationConditions(options);
-    barrier = new ContextBarrier(call);
-    context = barrier.context;
+    rooted = CollectivePayload.isRooted(collective);
+    ByteBuffer instant = call.slots.acquireSlot().resize(Long.BYTES);
+    context = call.openContext();
+    barrier = context.prepareCall(Collective.BARRIER, instant, instant, 0);
+    commonStart = new CommonStart(call, context, barrier, instant);
     operation = prepareCall(0);
   }
 
@@ -75,9 +81,14 @@ final class CollectiveWorkload implements Workload {
     return prepared;
   }
 
-  /** Returns whether the transport has warmed up its own timing, which times blocking calls. */
-  boolean warmUpTransport() {
-    return context.warmUpTiming(GroupWarmUp.getLimitNanos(self));
+  /** Warms up the timing of plain blocking calls, and returns false if that needs real calls. */
+  boolean warmUpWithoutTraffic() {
+    Optional<CollectiveContext.Call> idle =
+        context instanceof NativeCollectives library ? library.prepareIdleCall() : Optional.empty();
+    if (idle.isPresent()) {
+      CollectiveTimer.warmUp(self, idle.get(), GroupWarmUp.getLimitNanos(self));
+    }
+    return idle.isPresent();
   }
 
   @Override
@@ -103,15 +114,24 @@ final class CollectiveWorkload implements Workload {
     computeNanos =
         computes && reference != null ? (long) (1e3 * reference.computeLatestMedianMicros()) : 0;
     operation = prepareCall(series.bytes);
-    barrier.completeHandshake();
+    call.commitAllRanks(rooted);
+    if (rooted) {
+      commonStart.calibrateMargin();
+    }
   }
 
   @Override
   public void timeRepetitions(long[] nanos, int count) {
-    if (rewritten || simulated || series.variant != BLOCKING) {
+    if (rewritten || !self.machine.needsWarmUp() || series.variant != BLOCKING) {
       Workload.super.timeRepetitions(nanos, count);
+    } else if (rooted) {
+      for (int i = 0; i < count; i++) {
+        long startNanos = commonStart.agreeOnInstant();
+        call.clock.approachDeadline(startNanos);
+        nanos[i] = CollectiveTimer.timeAtInstant(self, startNanos, operation);
+      }
     } else {
-      operation.timeRepetitions(nanos, count);
+      CollectiveTimer.timeAfterBarriers(self, barrier, operation, nanos, count);
     }
   }
 
@@ -124,22 +144,25 @@ final class CollectiveWorkload implements Workload {
     return series.variant == BLOCKING ? timeWithCopies() : timeNonBlocking();
   }
 
-  private void passStartBarrier() {
-    if (simulated) {
+  /** Returns the clock's value when this rank may start a repetition. */
+  private long awaitStart() {
+    if (rooted) {
+      return call.clock.awaitDeadline(commonStart.agreeOnInstant());
+    } else if (call.isSimulated()) {
       call.passStartBarrier();
     } else {
-      barrier.passBlocking();
+      barrier.run();
     }
+    return self.readClock();
   }
 
   // The bindings copy a broadcast's array to native memory and back on every rank.
   private long timeWithCopies() {
     MessageBuffer broadcastBuffer = self.rank == 0 ? send : receive;
     boolean broadcast = collective == Collective.BROADCAST;
-    passStartBarrier();
-    long start = self.readClock();
-    if (copied) {
-      context.runCallOverhead(BufferKind.JAVA_ARRAY);
+    long start = awaitStart();
+    if (copied && context instanceof NativeCollectives library) {
+      library.runCallOverhead(BufferKind.JAVA_ARRAY);
     }
     (broadcast ? broadcastBuffer : send).copyToTransport();
     operation.run();
@@ -149,24 +172,16 @@ final class CollectiveWorkload implements Workload {
 
   // The wait has no deadline, because a rank that left here would strand the others in a barrier.
   private long timeNonBlocking() {
-    passStartBarrier();
-    long start = self.readClock();
+    long start = awaitStart();
     operation.start();
     long computedNanos = computeNanos == 0 ? 0 : simulateComputation();
-    operation.awaitCompletion(Long.MAX_VALUE);
+    operation.awaitCompletion();
     return self.readClock() - start - computedNanos;
   }
 
   private long simulateComputation() {
     long start = self.readClock();
-    long elapsed = 0;
-    while (elapsed < computeNanos) {
-      if (!self.description.realClock()) {
-        call.advanceSimulatedClock(computeNanos - elapsed);
-      }
-      elapsed = self.readClock() - start;
-    }
-    return elapsed;
+    return call.clock.awaitDeadline(start + computeNanos) - start;
   }
 
   @Override
@@ -177,10 +192,5 @@ final class CollectiveWorkload implements Workload {
         throw new ProbeException(Kind.CORRUPTION, "byte " + index + " of the result is wrong");
       }
     }
-  }
-
-  @Override
-  public void close() {
-    context.close();
   }
 }

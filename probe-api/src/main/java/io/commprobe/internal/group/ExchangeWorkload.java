@@ -3,10 +3,12 @@ package io.commprobe.internal.group;
 import io.commprobe.ProbeException;
 import io.commprobe.ProbeException.Kind;
 import io.commprobe.group.BufferKind;
+import io.commprobe.group.CollectiveContext;
 import io.commprobe.group.GroupCommunicator;
 import io.commprobe.group.GroupOptions;
 import io.commprobe.internal.sampling.Payload;
 import io.commprobe.internal.transport.Endpoint;
+import io.commprobe.internal.transport.NativeCollectives;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 
@@ -22,7 +24,7 @@ final class ExchangeWorkload implements Workload {
   private final ByteBuffer[] receiveBuffers;
   private final WorkingSet workingSet;
   private final BufferKind kind;
-  private final ContextBarrier barrier;
+  private final CollectiveContext context;
   private Purpose purpose = Purpose.WARM_UP;
   private long seed;
 
@@ -43,7 +45,7 @@ final class ExchangeWorkload implements Workload {
       receiveBuffers[i] = receives[i].getTransportBuffer();
     }
     workingSet = new WorkingSet(self, call.slots, options.workingSetBytes());
-    barrier = new ContextBarrier(call);
+    context = call.openContext();
   }
 
   @Override
@@ -61,12 +63,12 @@ final class ExchangeWorkload implements Workload {
         receives[i].clear();
       }
     }
-    call.reducer.passBarrier(); // unlike the context's barrier, it reports another rank's failure
   }
 
   // A message that is unchanged since the last repetition would still be in the receiver's cache.
   @Override
   public long timeRepetition() {
+    call.control.checkAlive();
     workingSet.touch(purpose == Purpose.WARM_UP);
     seed++;
     for (int i = 0; i < neighbours.length; i++) {
@@ -74,20 +76,17 @@ final class ExchangeWorkload implements Workload {
           sends[i].getApplicationBuffer(),
           CollectivePayload.computeSeed(seed, self.rank, neighbours[i]));
     }
-    if (call.isSimulated()) {
-      call.passStartBarrier();
-    } else {
-      // The probe's own barrier would bring the exchange's code and requests into the caches.
-      barrier.passWithDeadline();
-    }
+    call.passStartBarrier();
     long start = self.readClock();
     for (MessageBuffer message : sends) {
-      barrier.context.runCallOverhead(kind);
+      if (context instanceof NativeCollectives library) {
+        library.runCallOverhead(kind);
+      }
       message.copyToTransport();
     }
     if (!comm.exchangeWithNeighbours(
         neighbours, sendBuffers, receiveBuffers, call.dataTag, self.timeoutNanos)) {
-      throw call.reducer.abortAfterTimeout("one of the ranks " + Arrays.toString(neighbours));
+      throw call.abortTransfer("one of the ranks " + Arrays.toString(neighbours));
     }
     for (MessageBuffer message : receives) {
       message.copyFromTransport();
@@ -108,10 +107,5 @@ final class ExchangeWorkload implements Workload {
             "byte " + index + " of a message from " + self.formatRank(neighbours[i]) + " is wrong");
       }
     }
-  }
-
-  @Override
-  public void close() {
-    barrier.context.close();
   }
 }

@@ -5,45 +5,55 @@ import io.commprobe.Conditions;
 import io.commprobe.Mode;
 import io.commprobe.ProbeException;
 import io.commprobe.ProbeException.Kind;
+import io.commprobe.group.CollectiveContext;
+import io.commprobe.group.GroupCommunicator;
 import io.commprobe.internal.protocol.CallFailure;
 import io.commprobe.internal.protocol.CollectiveCall;
 import io.commprobe.internal.transport.BatchingCommunicator;
 import io.commprobe.internal.transport.Endpoint;
-import io.commprobe.internal.util.JvmStatus;
 import io.commprobe.internal.util.Longs;
-import io.commprobe.internal.util.ProcFs;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** What the parts of one group measurement share: synchronization, buffers and a tag. */
 final class GroupCall {
+  /** The tags from here on are reserved for group measurements; those above it carry data. */
+  static final int VALUE_TAG = 28_672;
+
   final Endpoint self;
   final CollectiveCall control;
   final SlotList slots;
+  final ValueChannel channel;
   final MaxReducer reducer;
+  final CommonClock clock;
 
   /** The tag of the timed messages. */
   final int dataTag;
 
-  private final long startNanos;
+  private long startNanos;
   private String phase = "while preparing";
   private long elapsedNanos;
   private long previousBarrierNanos;
   private boolean transferFailed;
   private boolean notCompiled;
+  private @Nullable CollectiveContext context;
 
-  /** Uses {@code firstTag} and the tag after it. */
-  GroupCall(Endpoint self, CollectiveCall control, SlotList slots, int firstTag) {
+  GroupCall(Endpoint self, CollectiveCall control, SlotList slots, int dataTag, long sequence) {
     this.self = self;
     this.control = control;
     this.slots = slots;
-    reducer = new MaxReducer(self, firstTag, slots);
-    dataTag = firstTag + 1;
-    notCompiled = self.description.realClock() && JvmStatus.isInterpreted();
+    this.dataTag = dataTag;
+    channel = new ValueChannel(self, VALUE_TAG, sequence, slots);
+    reducer = new MaxReducer(self, channel);
+    clock = new CommonClock(self, channel, VALUE_TAG);
+    notCompiled = self.machine.isInterpreted();
     startNanos = self.readClock();
+    control.setPhase(phase);
   }
 
   void setPhase(String value) {
@@ -68,11 +78,63 @@ final class GroupCall {
     long[] values = {self.readClock(), previousBarrierNanos};
     reducer.reduce(values);
     previousBarrierNanos = self.readClock() - values[0];
-    advanceSimulatedClock(self.getRemainingNanos(values[0] + 2 * values[1]));
+    clock.approachDeadline(values[0] + 2 * values[1]);
   }
 
-  void advanceSimulatedClock(long nanos) {
-    self.comm.await(self.rank, dataTag - 1, nanos); // no rank sends itself a barrier message
+  /**
+   * Returns once every rank is certain to enter code that has no deadline.
+   *
+   * <p>A rank that arrives after the others have left still finds their messages of the first
+   * barrier, so a second one confirms that they are there. A rank enters the second only if the
+   * others are still waiting, and then an interrupt does not stop it.
+   */
+  void commitAllRanks(boolean synchronizeClocks) {
+    control.checkAlive();
+    long start = self.readClock();
+    reducer.passBarrier();
+    if (synchronizeClocks) {
+      clock.synchronize();
+    }
+    if (self.readClock() - start > self.timeoutNanos) {
+      throw reducer.abortAfterTimeout("another rank");
+    }
+    control.setInterruptible(false);
+    try {
+      reducer.passBarrier();
+    } finally {
+      control.setInterruptible(true);
+    }
+  }
+
+  /** Opens the call's context. All ranks call, after everything that can fail on one rank alone. */
+  CollectiveContext openContext() {
+    commitAllRanks(false);
+    Optional<CollectiveContext> opened =
+        ((GroupCommunicator) self.comm).openCollectiveContext(dataTag, self.timeoutNanos);
+    if (opened.isEmpty()) {
+      throw abortTransfer("another rank");
+    }
+    context = opened.get();
+    return context;
+  }
+
+  /** Releases the context, unless a transfer has failed. */
+  void closeContext() {
+    if (context != null && !transferFailed) {
+      context.close();
+    }
+  }
+
+  /** Stops all ranks, because a transfer with {@code peers} on {@link #dataTag} did not finish. */
+  RuntimeException abortTransfer(String peers) {
+    transferFailed = true;
+    return reducer.abortAfterTimeout(peers);
+  }
+
+  /** Takes a one-time cost out of the elapsed time. All ranks pass the same value. */
+  void excludeFromBudget(long nanos) {
+    startNanos += nanos;
+    elapsedNanos -= nanos;
   }
 
   /** Returns the maximum of each value over all ranks, and updates the elapsed time. */
@@ -90,8 +152,9 @@ final class GroupCall {
     return elapsedNanos;
   }
 
+  /** Returns whether a message on {@link #dataTag} may be left over. */
   boolean mayHaveUnmatchedMessages() {
-    return transferFailed || reducer.mayHaveUnmatchedMessages();
+    return transferFailed;
   }
 
   void markNotCompiled() {
@@ -111,7 +174,7 @@ final class GroupCall {
   }
 
   private boolean detectSharedCore() {
-    long coreId = self.description.realClock() ? ProcFs.readCoreId() : 0;
+    long coreId = self.machine.readCoreId();
     Set<Long> seen = new HashSet<>();
     for (long id : control.reduce(coreId == 0 ? new long[0] : new long[] {coreId}, Longs::concat)) {
       if (!seen.add(id)) {
@@ -145,7 +208,7 @@ final class GroupCall {
       return failure;
     }
     self.checkInterrupt();
-    ProbeException local = reducer.getTransferFailure();
+    ProbeException local = channel.getTransferFailure();
     long priority = local == null ? 0 : local.kind() == Kind.CORRUPTION ? 2 : 1;
     long key = Longs.pack((int) priority, ~self.rank);
     if (control.max(key)[0] == key && local != null) {

@@ -8,7 +8,6 @@ import io.commprobe.group.Operation;
 import io.commprobe.internal.transport.Endpoint;
 import io.commprobe.internal.util.Checks;
 import io.commprobe.internal.util.Formats;
-import io.commprobe.internal.util.ProcFs;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -22,7 +21,7 @@ final class GroupLimits {
   /** The default sizes end before one rank sends or receives more than this in a repetition. */
   private static final int MAX_DEFAULT_TOTAL_BYTES = 32 << 20;
 
-  /** The limit on the working set where the host's memory is not known or does not apply. */
+  /** No rank's working set is larger, whatever its host's memory. */
   private static final long MAX_WORKING_SET_BYTES = 512L << 30;
 
   private GroupLimits() {}
@@ -42,11 +41,7 @@ final class GroupLimits {
           "JAVA_ARRAY");
     }
     if (options.workingSetBytes() > 0) {
-      String kibibytes =
-          self.description.realClock()
-              ? ProcFs.readEntry("/proc/meminfo", "MemTotal").replace(" kB", "")
-              : "";
-      long limit = kibibytes.isEmpty() ? MAX_WORKING_SET_BYTES : Long.parseLong(kibibytes) << 10;
+      long limit = Math.min(self.machine.readTotalBytes(), MAX_WORKING_SET_BYTES);
       if (options.workingSetBytes() > limit) {
         throw Checks.createBadInput(
             "workingSetBytes",

@@ -38,6 +38,10 @@ final class GroupMeasurer {
     CollectivePayload root = new CollectivePayload(collective, 0, self.size);
     int blockCount = Math.max(root.getSendBlockCount(), root.getReceiveBlockCount());
     List<Integer> sizes = GroupLimits.selectCollectiveSizes(collective, options, blockCount);
+    CollectivePayload local = new CollectivePayload(collective, self.rank, self.size);
+    sizes =
+        HostMemory.limitSizes(
+            call, options, sizes, local.getSendBlockCount() + local.getReceiveBlockCount());
     CollectiveWorkload workload;
     try {
       workload = new CollectiveWorkload(call, collective, options, sizes.get(sizes.size() - 1));
@@ -45,15 +49,11 @@ final class GroupMeasurer {
       throw createMemoryError(exhausted);
     }
     boolean hot = !CollectiveWorkload.hasApplicationConditions(options);
-    boolean warm = hot && !options.overlap() && workload.warmUpTransport();
+    boolean warm = hot && !options.overlap() && workload.warmUpWithoutTraffic();
     // Ranks may reach MPI by different paths, and all must make the same calls.
-    if (call.reduceMax(warm ? 0 : 1)[0] > 0) {
-      warmUpWithTraffic(workload, sizes, options);
-    }
-    List<GroupSeries> reached =
-        new GroupSampler(
-                call, workload, hot ? SamplingPlan.HOT_CACHES : SamplingPlan.APPLICATION_CONDITIONS)
-            .sampleSeries(createSeries(sizes, options), options.progress());
+    boolean needsTraffic = call.reduceMax(warm ? 0 : 1)[0] > 0;
+    SamplingPlan plan = hot ? SamplingPlan.HOT_CACHES : SamplingPlan.APPLICATION_CONDITIONS;
+    List<GroupSeries> reached = sampleSizes(workload, plan, needsTraffic, sizes, options);
     return createResult(Optional.of(collective), 0, options, sizes, reached);
   }
 
@@ -66,16 +66,15 @@ final class GroupMeasurer {
     int maxNeighbours = (int) call.reduceMax(neighbours.length)[0];
     NeighbourCheck.requireSymmetric(call.control, self.rank, neighbours);
     List<Integer> sizes = GroupLimits.selectSizes(options, maxNeighbours, "exchange");
+    sizes = HostMemory.limitSizes(call, options, sizes, 2 * neighbours.length);
     Workload workload;
     try {
       workload = new ExchangeWorkload(call, neighbours, options, sizes.get(sizes.size() - 1));
     } catch (OutOfMemoryError exhausted) {
       throw createMemoryError(exhausted);
     }
-    warmUpWithTraffic(workload, sizes, options);
     List<GroupSeries> reached =
-        new GroupSampler(call, workload, SamplingPlan.APPLICATION_CONDITIONS)
-            .sampleSeries(createSeries(sizes, options), options.progress());
+        sampleSizes(workload, SamplingPlan.APPLICATION_CONDITIONS, true, sizes, options);
     return createResult(Optional.empty(), maxNeighbours, options, sizes, reached);
   }
 
@@ -87,10 +86,23 @@ final class GroupMeasurer {
         exhausted);
   }
 
-  private void warmUpWithTraffic(Workload workload, List<Integer> sizes, GroupOptions options) {
-    int warmUpBytes = Math.min(Double.BYTES, sizes.get(sizes.size() - 1));
-    GroupWarmUp.warmUp(
-        call, workload, createSeries(List.of(warmUpBytes), options), MAX_WARM_UP_TRAFFIC_NANOS);
+  private List<GroupSeries> sampleSizes(
+      Workload workload,
+      SamplingPlan plan,
+      boolean warmsUp,
+      List<Integer> sizes,
+      GroupOptions options) {
+    GroupSampler sampler = new GroupSampler(call, workload, plan);
+    if (warmsUp) {
+      int bytes = Math.min(Double.BYTES, sizes.get(sizes.size() - 1));
+      GroupWarmUp.warmUp(
+          call,
+          sampler,
+          workload,
+          createSeries(List.of(bytes), options),
+          MAX_WARM_UP_TRAFFIC_NANOS);
+    }
+    return sampler.sampleSeries(createSeries(sizes, options), options.progress());
   }
 
   private static List<GroupSeries> createSeries(List<Integer> sizes, GroupOptions options) {
@@ -133,8 +145,8 @@ final class GroupMeasurer {
   }
 
   private GroupMeasurement.Overlap computeOverlap(GroupSeries nonBlocking, GroupSeries overlapped) {
-    Timing alone = nonBlocking.computeTiming(self.description.realClock());
-    double exposedMicros = overlapped.computeTiming(self.description.realClock()).medianMicros();
+    Timing alone = nonBlocking.computeTiming();
+    double exposedMicros = overlapped.computeTiming().medianMicros();
     return new GroupMeasurement.Overlap(
         alone, Math.max(0, 1 - exposedMicros / alone.medianMicros()));
   }
@@ -145,8 +157,9 @@ final class GroupMeasurer {
       all.add(new GroupSeries(i, 0));
     }
     Workload workload = new OperationsWorkload(call, operations);
-    GroupWarmUp.warmUp(call, workload, all, Long.MAX_VALUE);
-    new GroupSampler(call, workload, SamplingPlan.OPERATIONS).sampleSeries(all, listener);
+    GroupSampler sampler = new GroupSampler(call, workload, SamplingPlan.OPERATIONS);
+    GroupWarmUp.warmUp(call, sampler, workload, all, Long.MAX_VALUE);
+    sampler.sampleSeries(all, listener);
     Set<Caveat> caveats = call.collectCaveats();
     List<OperationMeasurement> measurements = new ArrayList<>();
     for (GroupSeries series : all) {

@@ -20,9 +20,6 @@ import java.util.function.Supplier;
 
 /** Runs one probe's group measurements: the handshake, the choice of tags, and failure handling. */
 public final class GroupRunner {
-  /** The tags from here on are reserved for group measurements. */
-  private static final int FIRST_TAG = 28_672;
-
   private static final int LAST_TAG = 32_767;
   private static final int MAX_LIST_CHARACTERS = 100;
 
@@ -32,7 +29,9 @@ public final class GroupRunner {
   private final SlotList slots;
 
   /** The lowest tag on which this rank knows of no unmatched message. */
-  private int unusedTag = FIRST_TAG;
+  private int unusedTag = GroupCall.VALUE_TAG + 1;
+
+  private long sequence;
 
   /** Creates the runner of an endpoint. */
   public GroupRunner(Endpoint self, ControlPlane control, CallGuard guard) {
@@ -128,18 +127,21 @@ public final class GroupRunner {
 
     @Override
     public T apply(CollectiveCall collectiveCall) {
-      int tag = (int) collectiveCall.max(unusedTag)[0];
-      if (tag >= LAST_TAG) {
+      long[] agreed = collectiveCall.max(unusedTag, sequence);
+      int tag = (int) agreed[0];
+      if (tag > LAST_TAG) {
         throw new ProbeException(
             ProbeException.Kind.BROKEN, "every tag for group measurements has unmatched messages");
       }
-      GroupCall call = new GroupCall(self, collectiveCall, slots, tag);
+      GroupCall call = new GroupCall(self, collectiveCall, slots, tag, agreed[1]);
       try {
         return body.apply(call);
       } catch (RuntimeException | Error thrown) {
         throw call.resolveFailure(thrown);
       } finally {
-        unusedTag = call.mayHaveUnmatchedMessages() ? tag + 2 : tag;
+        unusedTag = call.mayHaveUnmatchedMessages() ? tag + 1 : tag;
+        sequence = call.channel.getSequence();
+        call.closeContext();
       }
     }
   }

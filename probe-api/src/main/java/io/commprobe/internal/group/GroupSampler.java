@@ -5,7 +5,6 @@ import io.commprobe.internal.group.Workload.Purpose;
 import io.commprobe.internal.stats.OrderStatistics;
 import io.commprobe.internal.transport.Endpoint;
 import io.commprobe.internal.util.Checks;
-import io.commprobe.internal.util.JvmStatus;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -42,9 +41,8 @@ final class GroupSampler {
   private final Workload workload;
   private final SamplingPlan plan;
   private final long budgetNanos;
-  private final long refinementEndNanos;
-  private final boolean realClock;
   private final boolean fixed;
+  private long refinementEndNanos;
 
   GroupSampler(GroupCall call, Workload workload, SamplingPlan plan) {
     this.call = call;
@@ -52,8 +50,6 @@ final class GroupSampler {
     this.plan = plan;
     self = call.self;
     budgetNanos = self.options.budget().toNanos();
-    refinementEndNanos = call.getElapsedNanos() + budgetNanos / plan.refinementDivisor();
-    realClock = self.description.realClock();
     fixed = self.options.repetitions() > 0 || self.options.volumeBytes() > 0;
   }
 
@@ -67,6 +63,7 @@ final class GroupSampler {
         0,
         MAX_FIXED_REPETITIONS,
         self.options.repetitions());
+    refinementEndNanos = call.getElapsedNanos() + budgetNanos / plan.refinementDivisor();
     ProgressReporter progress = new ProgressReporter(self, all, listener);
     List<GroupSeries> reached = runFirstRound(all);
     for (int round = 1; runRound(reached, round); round++) {
@@ -74,7 +71,6 @@ final class GroupSampler {
     }
     progress.reportFraction(1);
     call.reducer.passBarrier(); // tells all ranks if the listener has thrown
-    workload.close();
     return reached;
   }
 
@@ -86,16 +82,14 @@ final class GroupSampler {
       long estimateNanos = 0;
       if (series.bytes > previous.bytes) {
         estimateNanos = estimateRepetitionNanos(previous, series.bytes);
-        // Half of the remaining budget is left for more samples of the smaller sizes.
-        if (!fixed && estimateNanos > getRemainingNanos() / 2) {
+        if (!fixed && !fitsFirstBurst((double) estimateNanos)) {
           break;
         }
       }
       if (estimateNanos == 0) {
-        runBurst(series, Purpose.TIME_AND_VERIFY, 0, 1);
-        estimateNanos = series.getRepetitionNanos();
+        estimateNanos = measureRepetitionNanos(series, Purpose.TIME_AND_VERIFY);
       }
-      // A single slow repetition counts. A quick one is dominated by page faults and connections.
+      // A single slow repetition counts. A quick one has run on cold caches.
       if (series.getSampleCount() == 0 || estimateNanos <= SLOW_REPETITION_NANOS) {
         series.clearSamples();
         extendSeries(series, estimateNanos, Purpose.TIME_AND_VERIFY);
@@ -106,15 +100,28 @@ final class GroupSampler {
     return reached;
   }
 
+  // It takes two calls, and a third of the budget is left for more samples of the smaller sizes.
+  private boolean fitsFirstBurst(double repetitionNanos) {
+    return 3 * repetitionNanos <= getRemainingNanos();
+  }
+
+  /** Returns the duration of a repetition, and times one if the series has not run yet. */
+  long measureRepetitionNanos(GroupSeries series, Purpose purpose) {
+    if (!series.hasRun()) {
+      runBurst(series, purpose, 0, 1);
+    }
+    return series.getRepetitionNanos();
+  }
+
   // Across a wide gap between sizes, it times sizes in between while they fit in the budget.
   private long estimateRepetitionNanos(GroupSeries smaller, int bytes) {
     double timedNanos = 1e3 * smaller.computeLatestMedianMicros();
     double ratio = bytes / Math.max(1.0, smaller.bytes);
     if (ratio > MAX_SIZE_RATIO
         && ratio * timedNanos > SLOW_REPETITION_NANOS
-        && MAX_SIZE_RATIO * timedNanos < getRemainingNanos() / 2.0) {
+        && fitsFirstBurst(MAX_SIZE_RATIO * timedNanos)) {
       GroupSeries intermediate = new GroupSeries(0, MAX_SIZE_RATIO * Math.max(1, smaller.bytes));
-      runBurst(intermediate, Purpose.TIME_AND_VERIFY, 0, 1);
+      measureRepetitionNanos(intermediate, Purpose.TIME_AND_VERIFY);
       return estimateRepetitionNanos(intermediate, bytes);
     }
     return (long) (smaller.getRepetitionNanos() + (ratio - 1) * timedNanos);
@@ -160,7 +167,9 @@ final class GroupSampler {
   private void extendSeries(GroupSeries series, long repetitionNanos, Purpose purpose) {
     boolean slow = repetitionNanos > SLOW_REPETITION_NANOS;
     int untimedCount =
-        slow || !realClock ? 0 : repetitionNanos > BURST_NANOS ? 1 : UNTIMED_REPETITIONS;
+        slow || !self.machine.needsWarmUp()
+            ? 0
+            : repetitionNanos > BURST_NANOS ? 1 : UNTIMED_REPETITIONS;
     long count = slow ? 1 : MIN_BURST_REPETITIONS;
     if (fixed) {
       long fixedCount = getFixedCount(series);
@@ -168,9 +177,7 @@ final class GroupSampler {
       count = Math.max(1, Math.min(limit, fixedCount / plan.minBursts()));
       count = Math.min(count, fixedCount - series.getSampleCount());
     } else {
-      if (realClock) {
-        count = Math.max(count, Math.min(MAX_BURST_REPETITIONS, BURST_NANOS / repetitionNanos));
-      }
+      count = Math.max(count, Math.min(MAX_BURST_REPETITIONS, BURST_NANOS / repetitionNanos));
       if ((untimedCount + count) * repetitionNanos > getRemainingNanos()) {
         untimedCount = 0;
         count = 1;
@@ -190,21 +197,35 @@ final class GroupSampler {
         : self.options.repetitions();
   }
 
+  /**
+   * A series' first call may open connections or register memory. It is never a sample, and what it
+   * takes beyond a later call does not count against the budget.
+   */
   private void runBurst(GroupSeries series, Purpose purpose, int untimedCount, int count) {
-    int total = untimedCount + count;
-    long[] values = new long[total + 2]; // the samples, the duration and the collection count
+    boolean first = !series.hasRun();
+    int skippedCount = first ? Math.max(0, untimedCount - 1) : untimedCount;
+    int total = skippedCount + count;
+    long[] values = new long[total + 3]; // the samples, two durations and the collection count
     call.setPhase("while timing " + workload.describeSeries(series));
-    long collections = realClock ? JvmStatus.countCollections() : 0;
+    long setUpStart = self.readClock();
     workload.beginBurst(series, purpose);
+    if (first) {
+      workload.timeRepetitions(values, 1);
+    }
+    long collections = self.machine.countCollections();
     long start = self.readClock();
     workload.timeRepetitions(values, total);
     values[total] = self.readClock() - start;
-    values[total + 1] = realClock ? JvmStatus.countCollections() - collections : 0;
+    values[total + 1] = start - setUpStart;
+    values[total + 2] = self.machine.countCollections() - collections;
     workload.endBurst();
     for (int i = 0; i < total; i++) {
       values[i] = GroupSeries.encodeSample(values[i], self.rank);
     }
     long[] slowest = call.reduceMax(values);
-    series.addBurst(slowest, untimedCount, total, slowest[total], slowest[total + 1] > 0);
+    series.addBurst(slowest, skippedCount, total, slowest[total], slowest[total + 2] > 0);
+    if (first) {
+      call.excludeFromBudget(Math.max(0, slowest[total + 1] - series.getRepetitionNanos()));
+    }
   }
 }

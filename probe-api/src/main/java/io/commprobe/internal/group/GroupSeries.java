@@ -66,6 +66,11 @@ final class GroupSeries {
     collected = false;
   }
 
+  /** Returns whether the series has had a burst, even if its samples were dropped. */
+  boolean hasRun() {
+    return repetitionNanos > 0;
+  }
+
   int getSampleCount() {
     return sampleCount;
   }
@@ -92,12 +97,12 @@ final class GroupSeries {
     return computeBurstMedianMicros(burstEnds.size() - 1);
   }
 
-  Timing computeTiming(boolean realClock) {
-    return PredictionInterval.summarize(decodeMicros(0, sampleCount), sampleCount, realClock);
+  Timing computeTiming() {
+    return PredictionInterval.summarize(decodeMicros(0, sampleCount), sampleCount);
   }
 
   GroupTiming summarize(Endpoint self, Set<Caveat> callCaveats) {
-    Timing timing = computeTiming(self.description.realClock());
+    Timing timing = computeTiming();
     Set<Caveat> caveats = new HashSet<>(callCaveats);
     if (collected) {
       caveats.add(Caveat.GARBAGE_COLLECTION);
@@ -111,8 +116,7 @@ final class GroupSeries {
 
   boolean isPrecise(double precision) {
     return sampleCount >= OrderStatistics.MIN_INTERVAL_SAMPLES
-        && new PredictionInterval(decodeMicros(0, sampleCount), true).getStandardError()
-            <= precision;
+        && new PredictionInterval(decodeMicros(0, sampleCount)).getStandardError() <= precision;
   }
 
   private double[] decodeMicros(int from, int to) {

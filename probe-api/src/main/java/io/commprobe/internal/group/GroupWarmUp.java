@@ -2,7 +2,6 @@ package io.commprobe.internal.group;
 
 import io.commprobe.internal.transport.Endpoint;
 import io.commprobe.internal.transport.NativeCommunicator;
-import io.commprobe.internal.util.JvmStatus;
 import java.util.List;
 
 /**
@@ -27,35 +26,44 @@ final class GroupWarmUp {
    * @param maxTrafficNanos ends the warm-up of repetitions so slow that the JIT matters little
    */
   static void warmUp(
-      GroupCall call, Workload workload, List<GroupSeries> all, long maxTrafficNanos) {
+      GroupCall call,
+      GroupSampler sampler,
+      Workload workload,
+      List<GroupSeries> all,
+      long maxTrafficNanos) {
     Endpoint self = call.self;
-    if (!self.description.realClock()) {
+    if (!self.machine.needsWarmUp()) {
       return;
+    }
+    long passNanos = 0;
+    for (GroupSeries series : all) {
+      passNanos += sampler.measureRepetitionNanos(series, Workload.Purpose.WARM_UP);
     }
     call.setPhase("while warming up");
     long limitNanos = getLimitNanos(self);
     long deadline = self.readClock() + limitNanos;
-
     if (self.comm instanceof NativeCommunicator library && !library.warmUp(false, limitNanos)) {
       call.markNotCompiled();
     }
     long trafficNanos = 0;
-    int count = 1;
-    for (int done = 0; done < REPETITIONS && count > 0; ) {
-      long passNanos = 0;
+    for (int done = 1, count = 1; ; ) {
+      trafficNanos += passNanos;
+      long remainingNanos =
+          Math.min(maxTrafficNanos - trafficNanos, limitNanos - call.getElapsedNanos());
+      long requested = Math.min(MAX_PASS_GROWTH * (count + 1L), REPETITIONS - done);
+      count = (int) Math.min(requested, Math.max(0, remainingNanos) * count / passNanos);
+      if (count == 0) {
+        return;
+      }
+      passNanos = 0;
       for (GroupSeries series : all) {
         passNanos += runPass(self, workload, series, count);
       }
       done += count;
       if (done >= FIRST_PASS_REPETITIONS) {
-        JvmStatus.awaitIdleCompilers(self.getRemainingNanos(deadline));
+        self.machine.awaitIdleCompilers(self.getRemainingNanos(deadline));
       }
       passNanos = Math.max(1, call.reduceMax(passNanos)[0]);
-      trafficNanos += passNanos;
-      long spareNanos =
-          Math.min(maxTrafficNanos - trafficNanos, limitNanos - call.getElapsedNanos());
-      long requested = Math.min(MAX_PASS_GROWTH * (count + 1L), REPETITIONS - done);
-      count = (int) Math.min(requested, spareNanos * count / passNanos);
     }
   }
 

@@ -6,7 +6,7 @@ import io.commprobe.internal.transport.Endpoint;
 import java.util.List;
 
 /**
- * The application's callbacks. Either one may communicate, so a barrier precedes each: no rank
+ * The application's callbacks. Either one may communicate, so all ranks commit to each: no rank
  * enters a callback after another rank has failed in the one before.
  */
 final class OperationsWorkload implements Workload {
@@ -34,9 +34,12 @@ final class OperationsWorkload implements Workload {
 
   @Override
   public long timeRepetition() {
-    call.reducer.passBarrier();
+    call.commitAllRanks(false);
     runCallback(operation.setup(), "setup");
-    call.passStartBarrier();
+    call.commitAllRanks(false);
+    if (call.isSimulated()) {
+      call.passStartBarrier();
+    }
     long start = self.readClock();
     runCallback(operation.action(), "action");
     return self.readClock() - start;

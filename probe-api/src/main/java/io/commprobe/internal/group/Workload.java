@@ -30,7 +30,4 @@ interface Workload {
   }
 
   default void endBurst() {}
-
-  /** Releases what needs all ranks, once they have finished their last burst without a failure. */
-  default void close() {}
 }

@@ -1,6 +1,7 @@
 package io.commprobe.mpi.internal;
 
 import io.commprobe.group.Collective;
+import io.commprobe.group.CollectiveContext;
 import java.nio.ByteBuffer;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
@@ -33,12 +34,12 @@ interface Channel {
   BooleanSupplier startSum(ByteBuffer local, ByteBuffer sum);
 
   /** Binds a collective to the arguments that {@code CollectiveContext.prepareCall} describes. */
-  BoundCollective bindCollective(
+  CollectiveContext.Call bindCollective(
       Collective collective, ByteBuffer sendBuffer, ByteBuffer receiveBuffer, int bytes);
 
-  /** Implements {@code CollectiveContext.warmUpTiming}. */
-  default boolean warmUpCollectives(long timeoutNanos) {
-    return false;
+  /** Returns the call that {@code NativeCollectives.prepareIdleCall} describes, or null. */
+  default CollectiveContext.@Nullable Call bindIdleCollective() {
+    return null;
   }
 
   Transfer newTransfer(boolean sends);

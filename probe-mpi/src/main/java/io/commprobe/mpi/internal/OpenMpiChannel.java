@@ -5,6 +5,7 @@ import static io.commprobe.mpi.internal.OpenMpiLibrary.run;
 
 import io.commprobe.ProbeException;
 import io.commprobe.group.Collective;
+import io.commprobe.group.CollectiveContext;
 import java.lang.reflect.Field;
 import java.nio.ByteBuffer;
 import java.util.function.BooleanSupplier;
@@ -77,7 +78,7 @@ final class OpenMpiChannel implements Channel {
   }
 
   @Override
-  public BoundCollective bindCollective(
+  public CollectiveContext.Call bindCollective(
       Collective collective, ByteBuffer sendBuffer, ByteBuffer receiveBuffer, int bytes) {
     return new OpenMpiCollective(comm, collective, rank() == 0, sendBuffer, receiveBuffer, bytes);
   }

@@ -1,7 +1,9 @@
 package io.commprobe.mpi.internal;
 
 import io.commprobe.group.Collective;
+import io.commprobe.group.CollectiveContext;
 import java.nio.ByteBuffer;
+import java.util.Objects;
 import mpi.Comm;
 import mpi.MPI;
 import mpi.MPIException;
@@ -9,7 +11,7 @@ import mpi.Request;
 import org.jspecify.annotations.Nullable;
 
 /** A collective through Open MPI's Java bindings. */
-final class OpenMpiCollective implements BoundCollective {
+final class OpenMpiCollective implements CollectiveContext.Call {
   private final Comm comm;
   private final Collective collective;
   private final ByteBuffer send;
@@ -56,20 +58,6 @@ final class OpenMpiCollective implements BoundCollective {
   }
 
   @Override
-  public void timeRepetitions(long[] nanos, int count) {
-    try {
-      for (int i = 0; i < count; i++) {
-        comm.barrier();
-        long start = System.nanoTime();
-        run();
-        nanos[i] = System.nanoTime() - start;
-      }
-    } catch (MPIException e) {
-      throw OpenMpiLibrary.failure(e);
-    }
-  }
-
-  @Override
   public void start() {
     try {
       request =
@@ -91,9 +79,9 @@ final class OpenMpiCollective implements BoundCollective {
   }
 
   @Override
-  public boolean test() {
+  public void awaitCompletion() {
     try {
-      return request == null || request.test();
+      Objects.requireNonNull(request).waitFor();
     } catch (MPIException e) {
       throw OpenMpiLibrary.failure(e);
     }

@@ -1,6 +1,7 @@
 package io.commprobe.mpi.internal;
 
 import io.commprobe.group.Collective;
+import io.commprobe.group.CollectiveContext;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.function.BooleanSupplier;
@@ -82,16 +83,15 @@ final class ForeignChannel implements Channel {
   }
 
   @Override
-  public BoundCollective bindCollective(
+  public CollectiveContext.Call bindCollective(
       Collective collective, ByteBuffer sendBuffer, ByteBuffer receiveBuffer, int bytes) {
-    return new ForeignCollective(
+    return ForeignCollective.bindCollective(
         mpi, handle(), collective, rank() == 0, sendBuffer, receiveBuffer, bytes);
   }
 
   @Override
-  public boolean warmUpCollectives(long timeoutNanos) {
-    ForeignCollective.warmUp(timeoutNanos);
-    return true;
+  public CollectiveContext.Call bindIdleCollective() {
+    return ForeignCollective.createIdleCall(mpi);
   }
 
   @Override
