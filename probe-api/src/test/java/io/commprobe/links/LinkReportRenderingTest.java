@@ -1,12 +1,19 @@
 package io.commprobe.links;
 
-import static io.commprobe.links.TestCluster.matchEitherEnd;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.commprobe.Conditions;
+import io.commprobe.Mode;
+import io.commprobe.ProbeOptions;
+import io.commprobe.links.Finding.Scope;
 import io.commprobe.report.HtmlReport;
 import io.commprobe.report.TextReport;
+import java.time.Instant;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiFunction;
 import java.util.function.ToDoubleBiFunction;
 import org.junit.jupiter.api.Test;
 
@@ -14,19 +21,56 @@ import org.junit.jupiter.api.Test;
 class LinkReportRenderingTest {
   private static final int BYTES = 1_000_000;
 
-  /** Diagnoses one rank per host, with a latency of 2 us and the given transfer times. */
-  private static LinkReport diagnose(
-      List<String> hosts, ToDoubleBiFunction<Integer, Integer> microsFromTo) {
-    LinkMatrix.Builder matrix = LinkMatrix.builder(hosts.size());
-    for (int b = 1; b < hosts.size(); b++) {
+  private static LinkMatrix createMatrix(int rankCount, BiFunction<Integer, Integer, Link> link) {
+    LinkMatrix.Builder matrix = LinkMatrix.builder(rankCount);
+    for (int b = 1; b < rankCount; b++) {
       for (int a = 0; a < b; a++) {
-        float forward = (float) microsFromTo.applyAsDouble(a, b);
-        float reverse = (float) microsFromTo.applyAsDouble(b, a);
-        matrix.add(
-            new Link(a, b, 2, forward, reverse, 0, 0, Verdict.OK, Set.of(Link.Flag.DIRECTIONAL)));
+        matrix.add(link.apply(a, b));
       }
     }
-    return LinkReport.diagnose(matrix.build(), hosts, BYTES);
+    return matrix.build();
+  }
+
+  /** Diagnoses links with a latency of 2 us and the given transfer times. */
+  private static LinkReport diagnose(
+      List<String> hosts, ToDoubleBiFunction<Integer, Integer> micros) {
+    LinkMatrix matrix =
+        createMatrix(
+            hosts.size(),
+            (a, b) -> Link.of(a, b, 2, micros.applyAsDouble(a, b), micros.applyAsDouble(b, a)));
+    return LinkReport.diagnose(matrix, hosts, BYTES);
+  }
+
+  /** Returns a latency table of hosts whose two switches alternate. */
+  private static LinkReport createTwoSwitchReport() {
+    List<String> hosts = List.of("a", "b", "c", "d");
+    List<String> first = List.of("top", "leaf2");
+    List<String> second = List.of("top", "leaf10");
+    return new LinkReport(
+        "",
+        0,
+        List.of(),
+        List.of(new Tier("network", 1, 2, 1, 0), new Tier("network tier 2", 2, 4, 1.6, 0)),
+        new LinkReport.Counts(6, 0, 0, 0),
+        List.of(),
+        Optional.of(createMatrix(4, (a, b) -> Link.of(a, b, b - a == 2 ? 1 : 1.6, 0))),
+        Set.of(),
+        new Conditions(
+            "",
+            "x.csv",
+            "",
+            List.of(),
+            hosts,
+            Instant.EPOCH,
+            Mode.PING_PONG,
+            ProbeOptions.defaults(),
+            ""),
+        LinkCriteria.DEFAULT,
+        false,
+        "The spread is 60%.",
+        Topology.of(Map.of("a", second, "b", first, "c", second, "d", first)),
+        List.of("c"),
+        Map.of());
   }
 
   private static String renderText(LinkReport report) {
@@ -35,59 +79,74 @@ class LinkReportRenderingTest {
 
   @Test
   void theVerdictComesFirstAndTheDirectionIsShownEverywhere() {
-    LinkReport report =
-        diagnose(List.of("a", "b", "c.example.org", "d"), (from, to) -> from == 2 ? 400 : 100);
+    LinkReport report = diagnose(List.of("a", "b", "c", "d"), (from, to) -> from == 2 ? 400 : 100);
     assertThat(renderText(report))
         .containsSubsequence(
             "Faulty: 1 finding among 6 links",
             "when sending",
-            "rank 2 (c.example.org) rank 0 (a) this way only bandwidth 2500 MB/s 10000 MB/s",
             "sbatch --exclude=c\n",
-            " . . . b\n # # # c.example.org\n . . . d\n");
+            " . . . b 10000 MB/s 2.000 us",
+            " # # # c 2500 MB/s 2.000 us",
+            "rank 2 (c) rank 0 (a) this way only bandwidth 2500 MB/s 10000 MB/s");
     assertThat(HtmlReport.of(report))
         .contains(
-            "rank 2 (c.example.org) to rank 0 (a): 2.000 us, 2500 MB/s, 4.00x the reference time, slow",
-            "rank 0 (a) to rank 2 (c.example.org): 2.000 us, 10000 MB/s, 1.00x the reference time, ok");
-  }
-
-  @Test
-  void theHeatMapUsesTheReferenceOfTheDiagnosis() {
-    LinkReport report =
-        diagnose(List.of("a", "b", "c"), (from, to) -> from == 0 || to == 0 ? 400 : 100);
-    assertThat(HtmlReport.of(report))
-        .contains("0.25x of the reference bandwidth", "4.00x the reference time, slow")
-        .doesNotContain("0.25x the reference time", "1.00x the reference time, slow");
+            "rank 2 (c) to rank 0 (a): 2500 MB/s, 4.00x the reference time, slow",
+            "rank 0 (a) to rank 2 (c): 10000 MB/s, 1.00x the reference time, ok",
+            "rank 2 (c) and rank 0 (a): 2.000 us, 1.00x the reference time, ok");
   }
 
   @Test
   void theHeatMapHasOneRowForEachHost() {
     LinkReport report =
-        new TestCluster(3, 4).degradeHosts(matchEitherEnd(host -> host == 1), 1, 3).runTest();
-    assertThat(renderText(report)).contains(" . # . node0\n # . # node1\n . # . node2\n");
+        diagnose(
+            List.of("a", "a", "b", "b", "c", "c"),
+            (from, to) -> (from / 2 == 1) != (to / 2 == 1) ? 300 : 100);
+    assertThat(renderText(report)).containsSubsequence(" . # . a ", " # . # b ", " . # . c ");
   }
 
   @Test
-  void twoHostsAreNotCalledHealthy() {
-    assertThat(renderText(diagnose(List.of("a", "b"), (from, to) -> 100)))
-        .contains("Not judged")
-        .doesNotContainIgnoringCase("healthy");
-    assertThat(renderText(diagnose(List.of("a", "b", "c"), (from, to) -> 100)))
-        .contains("Healthy")
-        .doesNotContain("sbatch");
+  void hostsAreGroupedBySwitchAndCellsShowAbsoluteValues() {
+    assertThat(renderText(createTwoSwitchReport()))
+        .containsSubsequence(
+            " . | . . b 1.600 us leaf2\n . | . . d 1.600 us\n . . | . a 1.600 us leaf10\n",
+            "2 groups, as given",
+            "top / leaf2 2 b, d",
+            "top / leaf10 2 a, c");
+    assertThat(HtmlReport.of(createTwoSwitchReport()))
+        .contains("class=\"switch\"", ">leaf10</text>", ">1.60</text>", "1.500 us (1.5x)")
+        .containsPattern("class=\"s3\"[^>]*><title>b and a: 1.600 us, 1.00x the reference time");
+  }
+
+  @Test
+  void theReasonAndDistantHostsAreShownAndNothingThatWasNotMeasured() {
+    assertThat(renderText(createTwoSwitchReport()))
+        .containsSubsequence("Link test of 4 hosts", "Not judged", "60%", "Distant hosts\n c\n")
+        .doesNotContainIgnoringCase("healthy", "rank", "message size", "0 MB/s", "ping-pong");
+    assertThat(HtmlReport.of(createTwoSwitchReport())).doesNotContain("Bandwidth", "1970");
+  }
+
+  @Test
+  void findingsHaveTheirSlowdownAndOnlyHostsAtFaultAreExcluded() {
+    Finding path = Finding.of(Scope.HOST_PAIR, List.of("a", "b"), Double.POSITIVE_INFINITY);
+    Finding host = Finding.of(Scope.HOST, List.of("train.v2-worker-2"), 1.111);
+    assertThat(renderText(LinkReport.of(List.of(path, host))))
+        .containsSubsequence(
+            "failed a, b: slow", "1.11x train", "sbatch --exclude=train.v2-worker-2\n");
+    assertThat(renderText(LinkReport.of(List.of(path)))).contains("None").doesNotContain("sbatch");
+    assertThat(renderText(LinkReport.of(List.of()))).contains("Healthy").doesNotContain("exclude");
   }
 
   @Test
   void theShellReadsTheExcludeListAsOneWord() throws Exception {
-    String hostile = "x'; echo $(id) `id` \"y\" *.z";
+    String name = "x'; echo $(id) `id` \"y\" *.z";
     String line =
-        TextReport.of(
-                diagnose(List.of(hostile, "b", "c"), (from, to) -> from * to == 0 ? 400 : 100))
+        TextReport.of(LinkReport.of(List.of(Finding.of(Scope.HOST, List.of(name), 4))))
             .lines()
             .filter(text -> text.contains("sbatch"))
             .findFirst()
             .orElseThrow();
     Process shell =
         new ProcessBuilder("sh", "-c", "sbatch() { printf '%s|' \"$@\"; }; " + line).start();
-    assertThat(shell.getInputStream()).hasContent("--exclude=" + hostile + "|");
+    assertThat(shell.getInputStream()).hasContent("--exclude=" + name + "|");
   }
 }

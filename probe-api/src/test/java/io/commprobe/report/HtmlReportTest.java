@@ -46,8 +46,7 @@ class HtmlReportTest {
   @Test
   void findingsComeBeforeTheHeatMap() {
     assertThat(HtmlReport.of(ResultFixtures.createLinkReport()))
-        .containsSubsequence(
-            "a host", "Heat map", "rank 1 (a) and rank 2 (b): 1.600 us, 2383 MB/s");
+        .containsSubsequence("a host", "Heat map", "rank 1 (a) and rank 2 (b): 2383 MB/s");
   }
 
   @Test
@@ -75,8 +74,6 @@ class HtmlReportTest {
                   return a == 100 && b == 301 ? link.with(Verdict.SLOW) : link;
                 }));
     assertThat(page.getBytes(StandardCharsets.UTF_8).length).isLessThan(5_000_000);
-    assertThat(page)
-        .contains(
-            "4.00x the reference time, slow", "3.00x the reference time, ok", "class=\"ring\"");
+    assertThat(page).contains("2500 MB/s, slow", "3.000 us, ok", "class=\"ring\"");
   }
 }

@@ -6,14 +6,16 @@ import io.commprobe.internal.util.Formats;
 import io.commprobe.links.Link;
 import io.commprobe.links.LinkMatrix;
 import io.commprobe.links.LinkReport;
+import io.commprobe.links.Tier;
 import io.commprobe.links.Verdict;
 import java.util.List;
+import java.util.Optional;
 
 /** The CSV table of a link test: one row for each tested link. */
 final class LinkCsv {
   private static final String COLUMNS =
       "rank_a,rank_b,host_a,host_b,one_way_us,mb_per_s,verdict,bytes,a_to_b_mb_per_s,"
-          + "b_to_a_mb_per_s,note,direction,flags";
+          + "b_to_a_mb_per_s,note,direction,flags,switch_a,switch_b,reference_us,reference_mb_per_s";
 
   private LinkCsv() {}
 
@@ -34,22 +36,37 @@ final class LinkCsv {
   private static List<Object> createRow(LinkReport report, Link link) {
     boolean failed = link.verdict() == Verdict.FAILED;
     boolean directional = !failed && link.hasFlag(Link.Flag.DIRECTIONAL);
-    List<String> hosts = report.conditions().hosts();
-    double bytes = report.bytes();
+    boolean ranksKnown = !report.conditions().ranks().isEmpty();
+    String hostA = report.conditions().hosts().get(link.rankA());
+    String hostB = report.conditions().hosts().get(link.rankB());
+    Optional<Tier> tier = report.findTier(hostA, hostB);
     return List.of(
-        link.rankA(),
-        link.rankB(),
-        hosts.get(link.rankA()),
-        hosts.get(link.rankB()),
-        failed ? "" : (double) link.latencyMicros(),
-        failed ? "" : bytes / link.worseTransferMicros(),
+        ranksKnown ? link.rankA() : "",
+        ranksKnown ? link.rankB() : "",
+        hostA,
+        hostB,
+        toCell(link.latencyMicros()),
+        toBandwidthCell(report, link.worseTransferMicros()),
         Formats.formatConstant(failed ? Verdict.SLOW : link.verdict()),
-        report.bytes(),
-        directional ? bytes / link.transferMicros() : "",
-        directional ? bytes / link.reverseMicros() : "",
+        report.bytes() == 0 ? "" : report.bytes(),
+        directional ? toBandwidthCell(report, link.transferMicros()) : "",
+        directional ? toBandwidthCell(report, link.reverseMicros()) : "",
         failed ? "failed: " + describeFailure(link) : "",
-        failed ? "" : formatDirection(report, link, directional),
-        ResultCsv.formatConstants(link.flags()));
+        link.transferMicros() == 0 ? "" : formatDirection(report, link, directional),
+        ResultCsv.formatConstants(link.flags()),
+        String.join("/", report.topology().getSwitchPath(hostA)),
+        String.join("/", report.topology().getSwitchPath(hostB)),
+        toCell(tier.map(Tier::latencyMicros).orElse(0.0)),
+        toCell(tier.map(Tier::bandwidthBytesPerSecond).orElse(0.0) / 1e6));
+  }
+
+  /** A value that was not measured is 0. */
+  private static Object toCell(double value) {
+    return value == 0 ? "" : value;
+  }
+
+  private static Object toBandwidthCell(LinkReport report, double micros) {
+    return toCell(Link.toBytesPerSecond(report.bytes(), micros) / 1e6);
   }
 
   private static String describeFailure(Link link) {
@@ -65,7 +82,10 @@ final class LinkCsv {
     if (directional) {
       return link.reverseMicros() > link.transferMicros() ? "b-to-a" : "a-to-b";
     }
-    boolean summed = report.conditions().mode() == Mode.BIDIRECTIONAL;
-    return ResultCsv.formatDirection(summed ? Mode.BIDIRECTIONAL : Mode.PING_PONG);
+    if (report.conditions().mode() == Mode.BIDIRECTIONAL) {
+      return ResultCsv.formatDirection(Mode.BIDIRECTIONAL);
+    }
+    // A table without a message size is another tool's, whose traffic is not known.
+    return report.bytes() == 0 ? "" : ResultCsv.formatDirection(Mode.PING_PONG);
   }
 }

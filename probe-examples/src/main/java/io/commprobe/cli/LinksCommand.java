@@ -55,7 +55,10 @@ final class LinksCommand implements Callable<Integer> {
       return probe.links(
           options
               .schedule(rounds)
-              .keepMatrix(matrixFits || output.hasFormat(Output.Format.CSV))
+              .keepMatrix(
+                  matrixFits
+                      || output.hasFormat(Output.Format.CSV)
+                      || output.hasFormat(Output.Format.PROM))
               .onProgress(bar)
               .build());
     }

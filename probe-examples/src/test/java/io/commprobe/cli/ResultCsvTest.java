@@ -163,9 +163,9 @@ class ResultCsvTest {
 
     assertThat(lines.get(1))
         .contains(",2.00000,5.00000,")
-        .endsWith(",10.0000,5.00000,,b-to-a,directional");
-    assertThat(lines.get(2)).endsWith(",failed: timed out,,timed-out");
-    assertThat(lines.get(3)).endsWith(",failed: corrupted its data,,corrupted");
+        .contains(",10.0000,5.00000,,b-to-a,directional");
+    assertThat(lines.get(2)).contains(",failed: timed out,,timed-out");
+    assertThat(lines.get(3)).contains(",failed: corrupted its data,,corrupted");
   }
 
   @Test

@@ -136,10 +136,10 @@ class ViewsTest {
                 .out())
         .isEqualTo(
             """
-            rank_a,rank_b,host_a,host_b,one_way_us,mb_per_s,verdict,bytes,a_to_b_mb_per_s,b_to_a_mb_per_s,note,direction,flags
-            0,1,'=1+1,"b,c",2.00000,1000.00,ok,100000,,,,round-trip,
-            0,2,'=1+1,'@d,2.50000,250.000,slow,100000,1000.00,250.000,,b-to-a,directional
-            1,2,"b,c",'@d,,,slow,100000,,,failed: timed out or corrupted its data,,
+            rank_a,rank_b,host_a,host_b,one_way_us,mb_per_s,verdict,bytes,a_to_b_mb_per_s,b_to_a_mb_per_s,note,direction,flags,switch_a,switch_b,reference_us,reference_mb_per_s
+            0,1,'=1+1,"b,c",2.00000,1000.00,ok,100000,,,,round-trip,,,,2.00000,1000.00
+            0,2,'=1+1,'@d,2.50000,250.000,slow,100000,1000.00,250.000,,b-to-a,directional,,,2.00000,1000.00
+            1,2,"b,c",'@d,,,slow,100000,,,failed: timed out or corrupted its data,,,,,2.00000,1000.00
             """);
   }
 

@@ -10,54 +10,71 @@ import io.commprobe.links.LinkReport;
 import io.commprobe.links.Symptom;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Renders the verdict of a link test, its findings and their bad links. */
 final class FindingRenderer {
   private static final int MAX_LISTED_FINDINGS = 200;
-  private static final int MAX_LISTED_LINKS = 400;
+  private static final int MAX_LISTED_LINKS = 64;
   private static final List<String> LINK_COLUMNS =
       List.of("from", "to", "direction", "symptom", "measured", "reference");
 
   private FindingRenderer() {}
 
+  /** Renders what an operator acts on. */
   static void renderVerdict(LinkReport report, ReportWriter writer) {
     writer.writeHeading("Verdict");
     String links = formatCount(report.counts().total(), "link");
+    String findings = formatCount(report.findings().size(), "finding");
     switch (report.getStatus()) {
       case HEALTHY -> writer.writeParagraph("Healthy: no finding among the " + links + " tested.");
       case NOT_JUDGED ->
-          writer.writeAlert(
-              ("Not judged: " + links + " worked, but there is no other path to compare with.")
-                  + " Set a limit (--min-bandwidth, --max-latency), or add a host.");
-      case FAULTY -> {
-        writer.writeAlert(
-            "Faulty: "
-                + formatCount(report.findings().size(), "finding")
-                + " among "
-                + links
-                + ".");
-        renderFindings(report, writer);
-        renderBadLinks(report, writer);
-        writer.writeHeading("Hosts to exclude");
-        writer.writeParagraph("sbatch --exclude=" + formatHostList(report.getFaultyHosts()));
-      }
+          writer.writeAlert("Not judged: no finding among " + links + ", but no verdict either.");
+      case FAULTY -> writer.writeAlert("Faulty: " + findings + " among " + links + ".");
+    }
+    if (!report.reason().isEmpty()) {
+      writer.writeParagraph(report.reason());
+    }
+    if (!report.findings().isEmpty()) {
+      renderFindings(report, writer);
+      writer.writeHeading("Hosts to exclude");
+      List<String> hosts = report.getHostsToExclude();
+      writer.writeParagraph(
+          hosts.isEmpty()
+              ? "None: no finding puts the fault on a host itself."
+              : "sbatch --exclude=" + quoteForShell(String.join(",", hosts)));
+    }
+    if (!report.distantHosts().isEmpty()) {
+      writer.writeHeading("Distant hosts");
+      writer.writeParagraph(Formats.formatList(report.distantHosts(), MAX_LISTED_FINDINGS));
+      writer.writeParagraph(
+          "Their latency is high by what more switches could add, which is no fault.");
     }
   }
 
   private static void renderFindings(LinkReport report, ReportWriter writer) {
     writer.writeHeading("Findings");
-    report.findings().stream()
-        .limit(MAX_LISTED_FINDINGS)
-        .forEach(finding -> writer.writeParagraph(finding.description()));
+    writer.writeTable(
+        List.of("slowdown", "finding"),
+        report.findings().stream()
+            .limit(MAX_LISTED_FINDINGS)
+            .map(finding -> List.of(formatSlowdown(finding.slowdown()), finding.description()))
+            .toList());
     int omittedCount = report.findings().size() - MAX_LISTED_FINDINGS;
     if (omittedCount > 0) {
       writer.writeParagraph("The JSON format lists " + omittedCount + " more.");
     }
   }
 
-  private static void renderBadLinks(LinkReport report, ReportWriter writer) {
+  private static String formatSlowdown(double slowdown) {
+    if (Double.isInfinite(slowdown)) {
+      return "failed";
+    }
+    return slowdown > 0 ? Formats.formatNumber(slowdown, 3) + "x" : "-";
+  }
+
+  /** Renders the worst links of the findings, beside their references. */
+  static void renderBadLinks(LinkReport report, ReportWriter writer) {
     List<BadLink> links =
         report.findings().stream()
             .flatMap(finding -> finding.badLinks().stream())
@@ -88,35 +105,37 @@ final class FindingRenderer {
     Direction direction = symptom == Symptom.BANDWIDTH ? badLink.direction() : Direction.BOTH;
     int sender = direction == Direction.INBOUND ? link.rankB() : link.rankA();
     int receiver = link.rankA() + link.rankB() - sender;
-    List<String> hosts = report.conditions().hosts();
     List<String> row = new ArrayList<>();
-    row.add(Formats.formatRank(sender, hosts.get(sender)));
-    row.add(Formats.formatRank(receiver, hosts.get(receiver)));
+    row.add(formatEnd(report, sender));
+    row.add(formatEnd(report, receiver));
     row.add(direction == Direction.BOTH ? "both ways" : "this way only");
     row.add(Formats.formatConstant(symptom));
     row.addAll(
         switch (symptom) {
           case LATENCY ->
-              List.of(
-                  Formats.formatMicros(link.latencyMicros()),
-                  Formats.formatMicros(badLink.referenceLatencyMicros()));
+              Stream.of(link.latencyMicros(), badLink.referenceLatencyMicros())
+                  .map(micros -> micros == 0 ? "-" : Formats.formatMicros(micros))
+                  .toList();
           case BANDWIDTH ->
               Stream.of(link.worseTransferMicros(), badLink.referenceTransferMicros())
                   .map(micros -> Link.toBytesPerSecond(report.bytes(), micros))
-                  .map(Formats::formatBandwidth)
+                  .map(rate -> rate == 0 ? "-" : Formats.formatBandwidth(rate))
                   .toList();
           case INTERMITTENT, TIMEOUT, CORRUPTION -> List.of("-", "-");
         });
     return row;
   }
 
-  /** Returns one shell word. Slurm names a host without its domain. */
-  private static String formatHostList(List<String> hosts) {
-    String list =
-        hosts.stream()
-            .map(host -> host.replaceFirst("^(\\p{Alpha}[\\w-]*)\\.[\\w.-]+$", "$1"))
-            .distinct()
-            .collect(Collectors.joining(","));
-    return list.matches("[\\w.,-]+") ? list : "'" + list.replace("'", "'\\''") + "'";
+  /** Returns one end of a link: its rank and host, or only its host if the ranks are not known. */
+  static String formatEnd(LinkReport report, int rank) {
+    List<String> hosts = report.conditions().hosts();
+    String host = rank < hosts.size() ? hosts.get(rank) : "";
+    return report.conditions().ranks().isEmpty() && !host.isEmpty()
+        ? host
+        : Formats.formatRank(rank, host);
+  }
+
+  private static String quoteForShell(String word) {
+    return word.matches("[\\w.,-]+") ? word : "'" + word.replace("'", "'\\''") + "'";
   }
 }

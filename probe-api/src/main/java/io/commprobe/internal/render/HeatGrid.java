@@ -1,126 +1,192 @@
 package io.commprobe.internal.render;
 
-import io.commprobe.internal.diagnosis.Metric;
-import io.commprobe.internal.diagnosis.TierThresholds;
+import io.commprobe.internal.stats.OrderStatistics;
+import io.commprobe.internal.util.Formats;
 import io.commprobe.internal.util.HostIndex;
-import io.commprobe.internal.util.Reducer;
 import io.commprobe.links.Link;
-import io.commprobe.links.LinkMatrix;
 import io.commprobe.links.LinkReport;
 import io.commprobe.links.Symptom;
+import io.commprobe.links.Tier;
+import io.commprobe.links.Verdict;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The cells of a host-by-host heat map, whose rows send and whose columns receive. A cell shows the
- * worst of its links, so that one bad link among millions stays visible. A job on one host is shown
- * rank by rank.
+ * The cells of a host-by-host heat map, whose rows send and whose columns receive. Hosts are
+ * grouped by switch. A cell shows the worst of its links, so that one bad link among millions stays
+ * visible. A job on one host is shown rank by rank.
  */
 final class HeatGrid {
-  /** How a link was judged in one metric and direction, in ascending order of severity. */
+  /** What a map shows. */
+  enum Quantity {
+    BANDWIDTH,
+    LATENCY;
+
+    /** Returns the time of what {@code sender} sends, or 0 if it was not measured. */
+    float getMicros(Link link, int sender) {
+      return this == LATENCY ? link.latencyMicros() : link.getTransferMicrosFrom(sender);
+    }
+  }
+
+  /** How a link was classified in one quantity and direction, in ascending order of severity. */
   enum State {
-    /** Other links were the cause, so the time does not describe this link. */
+    /** Other links competed with it, so the time does not describe this link. */
     CONTENDED,
     OK,
     SLOW,
     FAILED
   }
 
-  /**
-   * One direction of a link.
-   *
-   * @param slowdown its time over the reference time of its tier
-   */
-  record Cell(Link link, int sender, State state, double slowdown) {
-    /** Returns the worse of this cell and another. */
-    Cell selectWorse(Cell other) {
-      int order = state.compareTo(other.state);
-      return order > 0 || (order == 0 && slowdown >= other.slowdown) ? this : other;
-    }
+  /** One direction of a link. */
+  record Cell(Link link, int sender, State state, float micros) {}
 
-    /** Returns how many of these slowdowns the link reaches. */
-    int countReached(double[] slowdowns) {
-      return (int) Arrays.stream(slowdowns).filter(step -> slowdown >= step).count();
-    }
-  }
-
-  private final TierThresholds thresholds;
-  private final boolean hasLatencyFinding;
+  private final LinkReport report;
   private final boolean byHost;
   private final List<String> labels;
+  private final List<List<String>> switchPaths;
   private final int labelsPerCell;
   private final int side;
-  private final @Nullable Cell[] latencyCells;
-  private final @Nullable Cell[] transferCells;
+  private final List<Quantity> slowQuantities;
+  private final @Nullable Cell[] cells;
 
   /** Bins the matrix of a report, which must have one, into at most maxSide by maxSide cells. */
   HeatGrid(LinkReport report, int maxSide) {
-    LinkMatrix matrix = report.matrix().orElseThrow();
+    this.report = report;
     HostIndex hosts = new HostIndex(report.conditions().hosts());
-    thresholds =
-        TierThresholds.compute(
-            hosts, matrix::forEach, report.bytes(), report.criteria(), Reducer.LOCAL);
-    hasLatencyFinding =
-        report.findings().stream()
-            .anyMatch(finding -> finding.symptoms().contains(Symptom.LATENCY));
     byHost = hosts.countHosts() > 1;
     labels =
-        IntStream.range(0, byHost ? hosts.countHosts() : hosts.countRanks())
-            .mapToObj(index -> byHost ? hosts.getName(index) : "rank " + index)
+        byHost
+            ? TopologyRenderer.groupHosts(report).values().stream().flatMap(List::stream).toList()
+            : IntStream.range(0, hosts.countRanks()).mapToObj(rank -> "rank " + rank).toList();
+    switchPaths =
+        labels.stream()
+            .map(label -> byHost ? report.topology().getSwitchPath(label) : List.<String>of())
             .toList();
     labelsPerCell = (labels.size() + maxSide - 1) / maxSide;
     side = (labels.size() + labelsPerCell - 1) / labelsPerCell;
-    latencyCells = new Cell[side * side];
-    transferCells = new Cell[side * side];
-    IntUnaryOperator findRow = rank -> (byHost ? hosts.getHost(rank) : rank) / labelsPerCell;
-    matrix.forEach(
-        link -> {
-          int rowA = findRow.applyAsInt(link.rankA());
-          int rowB = findRow.applyAsInt(link.rankB());
-          for (Metric metric : List.of(Metric.LATENCY, Metric.TRANSFER)) {
-            addCell(metric, rowA * side + rowB, link, link.rankA());
-            addCell(metric, rowB * side + rowA, link, link.rankB());
-          }
-        });
-  }
-
-  private void addCell(Metric metric, int index, Link link, int sender) {
-    double micros =
-        metric == Metric.LATENCY ? link.latencyMicros() : link.getTransferMicrosFrom(sender);
-    double reference = thresholds.getReferenceMicros(metric, link);
-    Cell cell =
-        new Cell(
-            link, sender, getState(metric, link, micros), reference > 0 ? micros / reference : 1);
-    @Nullable Cell[] cells = getCells(metric);
-    cells[index] = cells[index] == null ? cell : cells[index].selectWorse(cell);
-  }
-
-  private State getState(Metric metric, Link link, double micros) {
-    return switch (link.verdict()) {
-      case OK -> State.OK;
-      case CONTENDED -> State.CONTENDED;
-      case FAILED -> State.FAILED;
-      case SLOW -> isMarked(metric, link, micros) ? State.SLOW : State.OK;
-    };
-  }
-
-  /** A slow link whose times do not show why is marked in every metric and direction. */
-  private boolean isMarked(Metric metric, Link link, double micros) {
-    boolean slowLatency = hasLatencyFinding && thresholds.isSlow(Metric.LATENCY, link);
-    if (!slowLatency && !thresholds.isSlow(Metric.TRANSFER, link)) {
-      return true;
+    int[] rowOfRank = new int[hosts.countRanks()];
+    for (int index = 0; index < labels.size(); index++) {
+      for (int rank : byHost ? hosts.findRanks(labels.get(index)) : List.of(index)) {
+        rowOfRank[rank] = index / labelsPerCell;
+      }
     }
-    return metric == Metric.LATENCY
-        ? slowLatency
-        : micros > thresholds.getThresholdMicros(metric, link);
+    slowQuantities =
+        report.findings().stream().anyMatch(found -> found.symptoms().contains(Symptom.LATENCY))
+            ? List.of(Quantity.values())
+            : List.of(Quantity.BANDWIDTH);
+    cells = new Cell[Quantity.values().length * side * side];
+    report.matrix().orElseThrow().forEach(link -> addLink(link, rowOfRank));
   }
 
-  private @Nullable Cell[] getCells(Metric metric) {
-    return metric == Metric.LATENCY ? latencyCells : transferCells;
+  private void addLink(Link link, int[] rowOfRank) {
+    int rowA = rowOfRank[link.rankA()];
+    int rowB = rowOfRank[link.rankB()];
+    for (Quantity quantity : Quantity.values()) {
+      addCell(quantity, getIndex(quantity, rowA, rowB), link, link.rankA());
+      addCell(quantity, getIndex(quantity, rowB, rowA), link, link.rankB());
+    }
+  }
+
+  private int getIndex(Quantity quantity, int row, int column) {
+    return ((quantity == Quantity.LATENCY ? side : 0) + row) * side + column;
+  }
+
+  private void addCell(Quantity quantity, int index, Link link, int sender) {
+    float micros = quantity.getMicros(link, sender);
+    if (micros == 0 && link.verdict() != Verdict.FAILED) {
+      return;
+    }
+    State state =
+        switch (link.verdict()) {
+          case OK -> link.hasFlag(Link.Flag.SHARED_ADAPTER) ? State.CONTENDED : State.OK;
+          case CONTENDED -> State.CONTENDED;
+          case FAILED -> State.FAILED;
+          case SLOW -> isMarked(quantity, link, sender) ? State.SLOW : State.OK;
+        };
+    Cell worst = cells[index];
+    int order = worst == null ? 1 : state.compareTo(worst.state);
+    if (worst == null || order > 0 || (order == 0 && micros > worst.micros)) {
+      cells[index] = new Cell(link, sender, state, micros);
+    }
+  }
+
+  /** A slow link is marked where its time is nearer to its worst slowdown than to none. */
+  private boolean isMarked(Quantity quantity, Link link, int sender) {
+    double worst = 0;
+    for (Quantity other : slowQuantities) {
+      worst = Math.max(worst, computeSlowdown(other, link, link.rankA()));
+      worst = Math.max(worst, computeSlowdown(other, link, link.rankB()));
+    }
+    return worst <= 1
+        || (slowQuantities.contains(quantity)
+            && computeSlowdown(quantity, link, sender) >= Math.sqrt(worst));
+  }
+
+  /** Returns a time over the reference of the link's tier, or 0 if either is not known. */
+  double computeSlowdown(Quantity quantity, Link link, int sender) {
+    List<String> hosts = report.conditions().hosts();
+    return report
+        .findTier(hosts.get(link.rankA()), hosts.get(link.rankB()))
+        .map(tier -> getReferenceMicros(quantity, tier))
+        .filter(reference -> reference > 0)
+        .map(reference -> quantity.getMicros(link, sender) / reference)
+        .orElse(0.0);
+  }
+
+  private double getReferenceMicros(Quantity quantity, Tier tier) {
+    // The conversion between a time and a bandwidth is its own inverse.
+    return quantity == Quantity.LATENCY
+        ? tier.latencyMicros()
+        : Link.toBytesPerSecond(report.bytes(), tier.bandwidthBytesPerSecond());
+  }
+
+  /** Returns the best reference time of the tiers that the cells show, or else a typical time. */
+  Optional<Double> findBestReferenceMicros(Quantity quantity) {
+    return report.tiers().stream()
+        .filter(tier -> !byHost || tier.level() > 0)
+        .map(tier -> getReferenceMicros(quantity, tier))
+        .filter(micros -> micros > 0)
+        .min(Comparator.naturalOrder())
+        .or(() -> findMedianMicros(quantity, 0));
+  }
+
+  /** Returns a time as a latency or as a bandwidth, with its unit. */
+  String formatValue(Quantity quantity, double micros) {
+    return quantity == Quantity.LATENCY
+        ? Formats.formatMicros(micros)
+        : Formats.formatBandwidth(Link.toBytesPerSecond(report.bytes(), micros));
+  }
+
+  /** Returns the median time of a row's cells outside the diagonal, if any has a time. */
+  Optional<Double> findMedianMicros(Quantity quantity, int row) {
+    double[] times =
+        IntStream.range(0, side)
+            .filter(column -> column != row)
+            .mapToDouble(column -> findCell(quantity, row, column).map(Cell::micros).orElse(0f))
+            .filter(micros -> micros > 0)
+            .toArray();
+    return Optional.of(times).filter(all -> all.length > 0).map(OrderStatistics::computeMedian);
+  }
+
+  /** Returns the quantities that some link has, or both if all links failed. */
+  List<Quantity> listQuantities() {
+    List<Quantity> measured =
+        Arrays.stream(Quantity.values())
+            .filter(
+                quantity ->
+                    IntStream.range(0, side)
+                        .anyMatch(row -> findMedianMicros(quantity, row).isPresent()))
+            .toList();
+    return measured.isEmpty() ? List.of(Quantity.values()) : measured;
+  }
+
+  /** Returns how many of {@code steps} a slowdown reaches. */
+  static int countReached(double[] steps, double slowdown) {
+    return (int) Arrays.stream(steps).filter(step -> slowdown >= step).count();
   }
 
   /** Returns the number of rows, which is also the number of columns. */
@@ -138,16 +204,20 @@ final class HeatGrid {
     return labels;
   }
 
-  /** Returns a cell, unless none of its links was tested. */
-  Optional<Cell> findCell(Metric metric, int row, int column) {
-    return Optional.ofNullable(getCells(metric)[row * side + column]);
+  /** Returns the switches above the host with this index among the labels. */
+  List<String> getSwitchPath(int index) {
+    return switchPaths.get(index);
+  }
+
+  /** Returns a cell, unless none of its links was measured. */
+  Optional<Cell> findCell(Quantity quantity, int row, int column) {
+    return Optional.ofNullable(cells[getIndex(quantity, row, column)]);
   }
 
   /** Returns the sentences that explain a cell. */
   String getCaption() {
     String noun = byHost ? "host" : "rank";
     return "Rows send, columns receive. A cell is the worst link between two "
-        + (labelsPerCell == 1 ? noun + "s" : "groups of " + labelsPerCell + " " + noun + "s")
-        + ", against the reference of its tier.";
+        + (labelsPerCell == 1 ? noun + "s." : "groups of " + labelsPerCell + " " + noun + "s.");
   }
 }

@@ -1,7 +1,6 @@
 package io.commprobe.internal.render;
 
 import static io.commprobe.internal.util.Formats.formatCount;
-import static io.commprobe.internal.util.Formats.formatMegabytes;
 import static io.commprobe.internal.util.Formats.formatNumber;
 
 import io.commprobe.internal.util.Formats;
@@ -13,6 +12,7 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** Renders a link test. */
 final class LinkRenderer {
@@ -21,16 +21,17 @@ final class LinkRenderer {
   private LinkRenderer() {}
 
   static void renderLinkReport(LinkReport report, ReportWriter writer) {
-    List<String> hosts = report.conditions().hosts();
+    int rankCount = report.conditions().ranks().size();
     writer.writeTitle(
         "Link test of "
-            + formatCount(hosts.size(), "rank")
-            + " on "
-            + formatCount(hosts.stream().distinct().count(), "host"));
+            + (rankCount == 0 ? "" : formatCount(rankCount, "rank") + " on ")
+            + formatCount(Set.copyOf(report.conditions().hosts()).size(), "host"));
     FindingRenderer.renderVerdict(report, writer);
     if (report.matrix().isPresent()) {
       writer.drawHeatMap(report);
     }
+    TopologyRenderer.renderTopology(report, writer);
+    FindingRenderer.renderBadLinks(report, writer);
     writer.writeHeading("Links");
     writer.writeProperties(describeTest(report));
     if (!report.tiers().isEmpty()) {
@@ -51,7 +52,7 @@ final class LinkRenderer {
         (counts.total() + ": " + counts.ok() + " ok, " + counts.contended() + " contended, ")
             + (counts.slow() + " slow, " + counts.failed() + " failed"));
     properties.put("schedule", report.schedule());
-    properties.put("message size", Formats.formatSize(report.bytes()));
+    properties.put("message size", report.bytes() == 0 ? "" : Formats.formatSize(report.bytes()));
     LinkCriteria criteria = report.criteria();
     properties.put("tolerance", Formats.formatPercent(criteria.tolerance()));
     if (criteria.minBandwidthBytesPerSecond() > 0) {
@@ -61,13 +62,13 @@ final class LinkRenderer {
     if (criteria.maxLatencyMicros() > 0) {
       properties.put("maximum latency", Formats.formatMicros(criteria.maxLatencyMicros()));
     }
-    // The fullest rounds of the host-aware schedule are those inside hosts.
-    if (!report.rounds().isEmpty() && !report.schedule().startsWith("host-aware")) {
+    if (report.aggregateBytesPerSecond() > 0) {
       properties.put(
           "aggregate bandwidth",
           Formats.formatBandwidth(report.aggregateBytesPerSecond())
               + " (median of the fullest rounds)");
     }
+    properties.values().removeIf(String::isEmpty);
     return properties;
   }
 
@@ -75,8 +76,13 @@ final class LinkRenderer {
     return List.of(
         tier.name(),
         Long.toString(tier.links()),
-        formatNumber(tier.latencyMicros()),
-        formatMegabytes(tier.bandwidthBytesPerSecond()));
+        formatCell(tier.latencyMicros()),
+        formatCell(tier.bandwidthBytesPerSecond() / 1e6));
+  }
+
+  /** A value that was not measured is 0. */
+  private static String formatCell(double value) {
+    return value > 0 ? formatNumber(value) : "-";
   }
 
   private static void renderRounds(List<RoundSummary> rounds, ReportWriter writer) {
@@ -96,12 +102,11 @@ final class LinkRenderer {
   }
 
   private static List<String> createRoundRow(RoundSummary round) {
-    boolean measured = round.totalBytesPerSecond() > 0;
     return List.of(
         Long.toString(round.round()),
         Integer.toString(round.links()),
-        measured ? formatNumber(round.maxLatencyMicros()) : "-",
-        measured ? formatMegabytes(round.minBytesPerSecond()) : "-",
-        measured ? formatMegabytes(round.totalBytesPerSecond()) : "-");
+        formatCell(round.maxLatencyMicros()),
+        formatCell(round.minBytesPerSecond() / 1e6),
+        formatCell(round.totalBytesPerSecond() / 1e6));
   }
 }

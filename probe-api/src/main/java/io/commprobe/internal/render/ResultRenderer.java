@@ -124,7 +124,7 @@ public final class ResultRenderer {
   }
 
   static boolean isMeasuredByProbe(Conditions conditions) {
-    return !conditions.ranks().isEmpty();
+    return !conditions.ranks().isEmpty() && !conditions.jvm().isEmpty();
   }
 
   private static String formatRank(Conditions conditions, int index) {

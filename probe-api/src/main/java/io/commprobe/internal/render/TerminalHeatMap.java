@@ -1,13 +1,12 @@
 package io.commprobe.internal.render;
 
-import io.commprobe.internal.diagnosis.Metric;
 import io.commprobe.internal.render.HeatGrid.Cell;
+import io.commprobe.internal.render.HeatGrid.Quantity;
 import io.commprobe.internal.util.Formats;
 import io.commprobe.links.LinkReport;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
-import java.util.stream.Stream;
+import java.util.Locale;
 
 /** A heat map that fits a terminal. Color only repeats what the symbols show. */
 final class TerminalHeatMap {
@@ -20,36 +19,66 @@ final class TerminalHeatMap {
 
   static List<String> renderLines(LinkReport report, boolean color) {
     HeatGrid grid = new HeatGrid(report, MAX_SIDE);
+    List<Quantity> quantities = grid.listQuantities();
+    List<String> labels = grid.getLabels().stream().map(Formats::escapeControlCharacters).toList();
+    int labelWidth = labels.stream().mapToInt(String::length).max().orElse(0) + 1;
     List<String> lines = new ArrayList<>();
     for (int row = 0; row < grid.countRows(); row++) {
       StringBuilder line = new StringBuilder();
       for (int column = 0; column < grid.countRows(); column++) {
-        line.append(
-            Stream.of(
-                    grid.findCell(Metric.LATENCY, row, column),
-                    grid.findCell(Metric.TRANSFER, row, column))
-                .flatMap(Optional::stream)
-                .reduce(Cell::selectWorse)
-                .map(cell -> renderCell(cell, color))
-                .orElse("  "));
+        line.append(column > 0 && startsSwitch(grid, column) ? "| " : "");
+        line.append(renderCell(grid, row, column, color));
       }
-      String label = grid.getLabels().get(row * grid.countLabelsPerRow());
-      lines.add(line + " " + Formats.escapeControlCharacters(label));
+      int index = row * grid.countLabelsPerRow();
+      line.append(String.format(Locale.ROOT, " %-" + labelWidth + "s", labels.get(index)));
+      for (Quantity quantity : quantities) {
+        String median =
+            grid.findMedianMicros(quantity, row)
+                .map(us -> grid.formatValue(quantity, us))
+                .orElse("-");
+        line.append(String.format(Locale.ROOT, "%12s", median));
+      }
+      List<String> path = grid.getSwitchPath(index);
+      if (startsSwitch(grid, row) && !path.isEmpty()) {
+        line.append("  ").append(Formats.escapeControlCharacters(path.get(path.size() - 1)));
+      }
+      lines.add(line.toString());
     }
-    lines.add(grid.getCaption());
-    lines.add("Latency or transfer time:  . under 1.25x  : under 1.5x  + under 2x  * more");
+    lines.add(grid.getCaption() + " A row ends with its medians.");
+    lines.add("Time over the tier's reference:  . under 1.25x  : under 1.5x  + under 2x  * more");
     lines.add("Verdict:  # slow  X failed  (blank: not tested)");
     return lines;
   }
 
-  private static String renderCell(Cell cell, boolean color) {
-    int level =
-        switch (cell.state()) {
-          case OK, CONTENDED -> cell.countReached(SLOWDOWNS);
-          case SLOW -> SYMBOLS.indexOf('#');
-          case FAILED -> SYMBOLS.indexOf('X');
-        };
+  private static boolean startsSwitch(HeatGrid grid, int row) {
+    int step = grid.countLabelsPerRow();
+    return row == 0 || !grid.getSwitchPath(row * step).equals(grid.getSwitchPath((row - 1) * step));
+  }
+
+  private static String renderCell(HeatGrid grid, int row, int column, boolean color) {
+    int level = -1;
+    for (Quantity quantity : Quantity.values()) {
+      level =
+          Math.max(
+              level,
+              grid.findCell(quantity, row, column)
+                  .map(cell -> getLevel(grid, quantity, cell))
+                  .orElse(-1));
+    }
+    if (level < 0) {
+      return "  ";
+    }
     String symbol = SYMBOLS.charAt(level) + " ";
     return color ? "\033[30;48;5;" + BACKGROUNDS[level] + "m" + symbol + "\033[0m" : symbol;
+  }
+
+  private static int getLevel(HeatGrid grid, Quantity quantity, Cell cell) {
+    return switch (cell.state()) {
+      case OK, CONTENDED ->
+          HeatGrid.countReached(
+              SLOWDOWNS, grid.computeSlowdown(quantity, cell.link(), cell.sender()));
+      case SLOW -> SYMBOLS.indexOf('#');
+      case FAILED -> SYMBOLS.indexOf('X');
+    };
   }
 }
