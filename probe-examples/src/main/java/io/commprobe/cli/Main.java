@@ -44,6 +44,7 @@ public final class Main {
           LatencyCommand.class,
           SweepCommand.class,
           LinksCommand.class,
+          DiagnoseCommand.class,
           CollectiveCommand.class,
           ExchangeCommand.class,
           ScheduleCommand.class,

@@ -1,0 +1,186 @@
+package io.commprobe.cli.input;
+
+import io.commprobe.Conditions;
+import io.commprobe.ProbeException;
+import io.commprobe.internal.util.FileErrors;
+import io.commprobe.links.LinkMatrix;
+import io.commprobe.links.LinkReport;
+import io.commprobe.report.Results;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Finds the rows of pair tables and square matrices in a file, among titles and comments. */
+public final class PairTable {
+  /**
+   * The links of a table.
+   *
+   * @param bytes the message size of the bandwidths; 0 if the table has none
+   */
+  public record Links(LinkMatrix matrix, Conditions conditions, int bytes) {}
+
+  private static final int MAX_TITLES = 20;
+  private static final int JSON_LOOKAHEAD = 256;
+
+  private final String fileName;
+  private final PairRowReader rows = new PairRowReader();
+
+  // The lines of text since the last row, the latest first.
+  private final List<Line> titles = new ArrayList<>();
+  private @Nullable PairColumns columns;
+
+  // The receiver of each column of a square matrix; empty in a pair table.
+  private Set<String> receivers = Set.of();
+
+  private PairTable(String fileName) {
+    this.fileName = fileName;
+  }
+
+  /**
+   * Reads a file or a pipe, and passes its content to one of two functions.
+   *
+   * @throws ProbeException of kind {@code BAD_INPUT} if it is neither a link test nor a table
+   */
+  public static <T> T readFile(
+      Path file, Function<LinkReport, T> onSaved, Function<Links, T> onTable) {
+    Supplier<T> action;
+    try (BufferedReader in = Files.newBufferedReader(file)) {
+      char[] start = new char[JSON_LOOKAHEAD];
+      in.mark(start.length);
+      int length = in.read(start);
+      in.reset();
+      if (length < 0) {
+        throw Line.createFileError("it is empty");
+      }
+      if (!InputFile.isJson(new String(start, 0, length))) {
+        Links links = new PairTable(String.valueOf(file.getFileName())).readTable(in);
+        action = () -> onTable.apply(links);
+      } else if (Results.read(in) instanceof LinkReport report) {
+        action = () -> onSaved.apply(report);
+      } else {
+        throw Line.createFileError("it is a saved result, but not that of a link test");
+      }
+    } catch (IOException | ProbeException e) {
+      throw FileErrors.createReadError(file, e);
+    }
+    return action.get();
+  }
+
+  private Links readTable(BufferedReader in) throws IOException {
+    int number = 0;
+    for (String text = in.readLine(); text != null; text = in.readLine()) {
+      number++;
+      if (text.chars().anyMatch(Character::isLetterOrDigit)) {
+        acceptLine(number, text.replace("\uFEFF", "").replace('\u00a0', ' '));
+      }
+    }
+    if (columns == null) {
+      throw Line.createFileError(
+          "it is not a saved link test or a square matrix of hosts, and no header names two hosts"
+              + " and a latency or a bandwidth, like source,destination,latency_us,bandwidth_mb_per_s");
+    }
+    return rows.createLinks(fileName, columns.header);
+  }
+
+  private void acceptLine(int number, String text) {
+    boolean comment = text.stripLeading().startsWith("#");
+    if (!comment && acceptRow(new Line(number, text, ' ', List.of()))) {
+      titles.clear();
+      return;
+    }
+    // A unit in brackets belongs to the name before it, also where spaces separate the columns.
+    Line line = Line.of(number, text.replaceAll("^\\s*#+| +(?=[(\\[])", ""));
+    Optional<PairColumns> header = PairColumns.parseHeader(line);
+    if (header.isPresent()) {
+      columns = header.get();
+      receivers = Set.of();
+    } else if (!comment && columns != null && isDamagedRow(columns, line)) {
+      throw line.createError(
+          "the table in line "
+              + columns.header.number()
+              + " needs two hosts in each row, and values that are numbers or empty");
+    }
+    // The next line may show that this one is the header of a square matrix.
+    titles.add(0, line);
+    titles.subList(Math.min(titles.size(), MAX_TITLES), titles.size()).clear();
+  }
+
+  /** Tells a row that cannot be read from a remark, a summary or the header of another matrix. */
+  private boolean isDamagedRow(PairColumns table, Line text) {
+    Line line = text.splitAt(table.header.separator());
+    List<String> cells = line.getFilledCells();
+    if (cells.isEmpty()
+        || cells.get(0).matches("(?i)(total|sum|average|avg|mean|median|min|max)\\W*")
+        || (table.square && cells.containsAll(receivers))) {
+      return false;
+    }
+    return rows.hasHost(cells.get(0))
+        || (cells.size() > 2
+            && (line.separator() != ' ' || NumberParser.isNumeral(cells.get(cells.size() - 1))));
+  }
+
+  private boolean acceptRow(Line unsplit) {
+    if (!titles.isEmpty()) {
+      detectMatrix(titles.get(0), unsplit.splitAt(titles.get(0).separator()));
+    }
+    if (columns == null) {
+      return false;
+    }
+    Line line = unsplit.splitAt(columns.header.separator());
+    if (receivers.isEmpty()) {
+      return rows.acceptRow(columns, line);
+    }
+    List<String> cells = removeBorders(line);
+    boolean isRow = receivers.contains(cells.get(0)) && cells.size() == receivers.size() + 1;
+    int index = 1;
+    for (String receiver : isRow ? receivers : Set.<String>of()) {
+      List<String> pair = List.of(cells.get(0), receiver, cells.get(index++));
+      isRow &= rows.acceptRow(columns, new Line(line.number(), line.text(), ',', pair));
+    }
+    return isRow;
+  }
+
+  /** Starts a square matrix if {@code row} has values after a name that {@code header} lists. */
+  private void detectMatrix(Line header, Line row) {
+    List<String> names = removeBorders(header);
+    List<String> cells = removeBorders(row);
+    // The header may lack the corner cell.
+    int start = names.size() + 1 - cells.size();
+    if (cells.size() < 3 || start < 0 || start > 1) {
+      return;
+    }
+    Set<String> hosts = new LinkedHashSet<>(names.subList(start, names.size()));
+    if (!hosts.contains(cells.get(0)) || !cells.stream().skip(1).allMatch(PairRowReader::isValue)) {
+      return;
+    }
+    List<String> labels = new ArrayList<>(names.subList(0, start));
+    titles.stream().skip(1).forEach(title -> labels.add(String.join(" ", title.getFilledCells())));
+    labels.add(fileName);
+    receivers = hosts;
+    columns =
+        labels.stream()
+            .flatMap(label -> PairColumns.parseMatrixTitle(header, label).stream())
+            .findFirst()
+            .orElseThrow(
+                () ->
+                    header.createError(
+                        "name the quantity and its unit in the corner cell or in a title, such as"
+                            + " latency_us or bandwidth_mb_per_s"));
+  }
+
+  /** Returns the cells, without the empty ones outside the borders of a Markdown table. */
+  private static List<String> removeBorders(Line line) {
+    List<String> cells = line.cells();
+    boolean bordered = line.text().strip().matches("\\|.*\\|") && cells.size() > 2;
+    return bordered ? cells.subList(1, cells.size() - 1) : cells;
+  }
+}
