@@ -4,6 +4,7 @@
 # shellcheck disable=SC2034 # the scripts that source this file read those variables
 
 cache_directory=${COMMPROBE_CACHE:-${XDG_CACHE_HOME:-${HOME:-/tmp}/.cache}/commprobe}
+user_options="${JAVA_TOOL_OPTIONS:-} ${JDK_JAVA_OPTIONS:-} ${_JAVA_OPTIONS:-}"
 
 exit_with_error() {
   echo "commprobe: $*" >&2
@@ -66,6 +67,13 @@ find_mpi_jar() {
   [[ -n $mpi_jar ]]
 }
 
+# add_default_options REGEX OPTION...: adds the options to java_command, unless the user's own match
+# REGEX or come from a file. Ours would override them, or conflict with them.
+add_default_options() {
+  local pattern="$1|@|VMOptionsFile|XX:Flags"
+  [[ $user_options =~ $pattern ]] || java_command+=("${@:2}")
+}
+
 # prepare_java ROOT: for the installation or checkout in ROOT, sets jars, class_cache (a file that
 # may not exist) and java_command (java with its options and class path).
 prepare_java() {
@@ -82,18 +90,53 @@ prepare_java() {
   done
   class_cache=$library_directory/class-cache/java-$java_version
   # The JVM logs to standard output by default, which would corrupt a result.
-  java_command=("$java_home/bin/java" --enable-native-access=ALL-UNNAMED -XX:+UseSerialGC -XX:-UsePerfData
-    -Xlog:disable "-Xlog:all=warning,cds*=off:stderr")
-  ((java_release < 25)) || java_command[-1]="-Xlog:all=warning,cds*=off,aot*=off:stderr"
+  local log_option='-Xlog:all=warning,cds*=off'
+  ((java_release < 25)) || log_option+=',aot*=off'
+  java_command=("$java_home/bin/java" --enable-native-access=ALL-UNNAMED -XX:-UsePerfData
+    -Xlog:disable "$log_option:stderr")
+  add_default_options 'Use[A-Za-z0-9]*GC([[:space:]]|$)' -XX:+UseSerialGC
+  add_default_options ClassSpaceSize -XX:CompressedClassSpaceSize=256m # 1 GiB exceeds many a ulimit -v
   if find_mpi_jar; then
     jars+=("$mpi_jar")
     java_command+=("-Djava.library.path=$mpi_java_path")
   fi
   java_command+=(-cp "${jars[*]}")
 
-  # Stops UCX and PSM from replacing the JVM's signal handlers when they are loaded.
+  # The defaults of MpiEnvironment.java. Setting them here spares Java 17 to 21 the loading of JNA.
   export UCX_ERROR_SIGNALS=${UCX_ERROR_SIGNALS-} UCX_DEBUG_SIGNO=${UCX_DEBUG_SIGNO-0}
   export IPATH_NO_BACKTRACE=${IPATH_NO_BACKTRACE-1} HFI_NO_BACKTRACE=${HFI_NO_BACKTRACE-1}
+  export UCX_RC_TIMEOUT=${UCX_RC_TIMEOUT-30s} UCX_UD_TIMEOUT=${UCX_UD_TIMEOUT-240m}
+  export UCX_WARN_UNUSED_ENV_VARS=${UCX_WARN_UNUSED_ENV_VARS-n}
+}
+
+# limit_heap COMMAND ARGUMENT...: by default each of a host's JVMs may take a quarter of its memory.
+limit_heap() {
+  local rank=${OMPI_COMM_WORLD_RANK:-${PMI_RANK:-${PMI_ID:-${PMIX_RANK:-${PALS_RANKID:-${SLURM_PROCID:-}}}}}}
+  local rank_count=${OMPI_COMM_WORLD_SIZE:-${PMI_SIZE:-${SLURM_STEP_NUM_TASKS:-}}}
+  local heap_options='Xm[xsn]|HeapSize|NewSize|RAM'
+  case $* in
+    compare* | diagnose* | fit* | report* | schedule*) return ;; # one process, and a file of any size
+    *[aA][rR][rR][aA][yY]*) ;;                                   # the messages are on the heap
+    *) # rank 0 of a large job holds the result of every link
+      [[ $rank == 0 && ! $rank_count =~ ^[0-9]{1,3}$ ]] || add_default_options "$heap_options" -Xmx512m
+      ;;
+  esac
+  add_default_options "$heap_options" -XX:MaxNewSize=128m
+  add_default_options DirectMemory -XX:MaxDirectMemorySize=64g # would equal the heap; the probe checks
+}
+
+# A JVM that cannot start exits with status 1, which means a bad link or a regression. So this tries
+# it first, unless it has built the class cache and nothing in the environment could stop it.
+check_java_starts() {
+  local output limits
+  if [[ -r $class_cache && -z ${user_options// /} ]]; then
+    read -r -d '' limits <"/proc/$$/limits" || true
+    [[ $limits =~ (address\ space|data\ size)\ +[0-9] ]] || return 0
+  fi
+  export MALLOC_ARENA_MAX=${MALLOC_ARENA_MAX-2} # each arena reserves 64 MiB
+  output=$("${java_command[@]}" -version 2>&1) && return
+  echo "commprobe: $java_home/bin/java cannot start: $output" >&2
+  exit 3
 }
 
 # Adds class_cache to java_command, unless it is missing or older than a jar.

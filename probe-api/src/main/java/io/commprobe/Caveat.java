@@ -9,7 +9,9 @@ public enum Caveat {
   /** Sampling ended before it met the precision target, or the link's time was unstable. */
   PRECISION_MISSED("the precision target was missed"),
   /** The JIT had not compiled the timed loop on one of the ranks, so short times are too high. */
-  NOT_COMPILED("the timed loop was not compiled");
+  NOT_COMPILED("the timed loop was not compiled"),
+  /** The CPU quota of a rank's cgroup, such as a container's limit, stops it from time to time. */
+  CPU_QUOTA("a CPU quota throttled the ranks");
 
   private final String description;
 

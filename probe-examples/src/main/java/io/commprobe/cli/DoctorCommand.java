@@ -7,6 +7,7 @@ import io.commprobe.Probe;
 import io.commprobe.ProbeException;
 import io.commprobe.ProbeOptions;
 import io.commprobe.RoundTrips;
+import io.commprobe.internal.util.CpuQuota;
 import io.commprobe.internal.util.Formats;
 import io.commprobe.internal.util.ProcFs;
 import io.commprobe.mpi.internal.Connector;
@@ -14,6 +15,7 @@ import io.commprobe.mpi.internal.LauncherEnvironment;
 import io.commprobe.mpi.internal.LibraryLocator;
 import io.commprobe.mpi.internal.Signals;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -34,7 +36,10 @@ final class DoctorCommand implements Callable<Integer> {
       "Launch with --bind-to core (Open MPI), -bind-to core (MPICH) or --cpu-bind=cores (Slurm),"
           + " and no more ranks than cores";
 
-  /** Shared memory is below 1 us even across sockets, and the kernel's network stack is above 2. */
+  /**
+   * Shared memory is below 1 us even across sockets, and the kernel's network stack is above 2. A
+   * loopback through an RDMA adapter can be as fast as the former, so a low latency proves nothing.
+   */
   private static final double MAX_SHARED_MEMORY_MICROS = 2;
 
   @Spec CommandSpec command;
@@ -120,6 +125,7 @@ final class DoctorCommand implements Callable<Integer> {
         OK,
         "launcher",
         probe.size() + " ranks found each other; " + ranks + " are " + time + " apart");
+    checkCpuQuota(Collections.frequency(probe.hosts(), probe.hosts().get(0)), latency);
     if (latency.caveats().contains(Caveat.SHARED_CORE)) {
       addLine(FAIL, "binding", ranks + " share a core. " + BINDING_FIX);
       return;
@@ -142,6 +148,22 @@ final class DoctorCommand implements Callable<Integer> {
     return Optional.empty();
   }
 
+  private void checkCpuQuota(int hostRankCount, Measurement latency) {
+    double cores = CpuQuota.getCores();
+    boolean throttled = latency.caveats().contains(Caveat.CPU_QUOTA);
+    if (throttled || cores < hostRankCount) {
+      addLine(
+          throttled ? FAIL : NOTE,
+          "CPU quota",
+          (Double.isFinite(cores)
+                  ? "the cgroup of rank 0 has a quota of " + cores + " cores, and "
+                  : "a measured rank was throttled, and ")
+              + "each of the "
+              + Formats.formatCount(hostRankCount, "rank")
+              + " on its host needs a core. Raise the container's CPU limit, or use a CPU set");
+    }
+  }
+
   private void checkBinding() {
     String cpuList = ProcFs.readEntry("/proc/self/status", "Cpus_allowed_list");
     if (ProcFs.countCores(cpuList) == 1) {
@@ -157,18 +179,18 @@ final class DoctorCommand implements Callable<Integer> {
     RoundTrips roundTrips = latency.roundTrips();
     double minimumMicros =
         roundTrips.count() == 0 ? latency.oneWayMicros() : roundTrips.percentileMicros(0) / 2;
-    String evidence =
+    String observation =
         ranks
             + " are on one host, with a minimum latency of "
             + Formats.formatMicros(minimumMicros);
     if (minimumMicros <= MAX_SHARED_MEMORY_MICROS) {
-      addLine(OK, "shared memory", evidence);
+      addLine(OK, "local latency", observation + ", which rules out TCP");
     } else {
       addLine(
           FAIL,
           "shared memory",
           "not in use: "
-              + evidence
+              + observation
               + ", where at most "
               + Formats.formatMicros(MAX_SHARED_MEMORY_MICROS)
               + " is expected. Allow it in --mca btl, UCX_TLS or I_MPI_FABRICS, unset"

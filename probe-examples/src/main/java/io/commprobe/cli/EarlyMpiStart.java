@@ -14,7 +14,7 @@ import java.util.concurrent.FutureTask;
  */
 final class EarlyMpiStart {
   private static final List<String> COMMAND_NAMES =
-      List.of("latency", "sweep", "links", "collective", "exchange");
+      List.of("latency", "sweep", "links", "collective", "exchange", "load", "place");
 
   /** These select another library, or need none. */
   private static final List<String> EXCLUDING_OPTIONS =

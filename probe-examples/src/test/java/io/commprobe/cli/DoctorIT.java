@@ -19,8 +19,8 @@ class DoctorIT {
         .containsPattern("ok +libmpi: Open MPI v\\d.* in /.*libmpi")
         .containsPattern("ok +binding: bound to one core, CPU \\d")
         .containsOnlyOnce("2 ranks found each other")
-        .contains("ok    shared memory")
-        .doesNotContain("FAIL");
+        .contains("ok    local latency")
+        .doesNotContain("FAIL", "shared memory"); // an RDMA adapter's loopback is as fast
   }
 
   @Test

@@ -107,6 +107,17 @@ public enum Mpi {
     return Shell.run(Map.of(), Shell.buildCommand(getLauncher(ranks), Shell.buildCommand(program)));
   }
 
+  /** Compiles init_wrapper.c against the system's Open MPI, and returns the library. */
+  public static Path buildWrapperLibrary(Path directory) {
+    Shell.locateComponent("jdk", "22");
+    Path library = directory.resolve("libwrapper.so");
+    Path source = Shell.ROOT.resolve("probe-mpi/src/test/c/init_wrapper.c");
+    String compiler = Shell.findExecutable("mpicc.openmpi", "mpicc");
+    Shell.run(Map.of(), Shell.buildCommand(compiler, "-shared", "-fPIC", "-o", library, source))
+        .assertStatus(0);
+    return library;
+  }
+
   /** Runs a program over test hosts with known link rates. */
   public static Shell.Exit runOnTestHosts(String options, Object... program) {
     Shell.findExecutable("tc");

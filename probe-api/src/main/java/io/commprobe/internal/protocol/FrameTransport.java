@@ -3,6 +3,7 @@ package io.commprobe.internal.protocol;
 import io.commprobe.ProbeException;
 import io.commprobe.internal.transport.BufferPool;
 import io.commprobe.internal.transport.Endpoint;
+import io.commprobe.internal.transport.NativeCommunicator;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -65,6 +66,11 @@ final class FrameTransport {
 
   /** Returns the next frame, or null after the timeout. */
   @Nullable Frame receive(int peer, int tag, long timeoutNanos) {
+    if (timeoutNanos == 0
+        && self.comm instanceof NativeCommunicator library
+        && !library.mayHaveMessage(peer, tag)) {
+      return null;
+    }
     ByteBuffer buffer = receiveSlot.resize(Frame.MAX_BYTES).putLong(0, 0);
     boolean received = false;
     try {

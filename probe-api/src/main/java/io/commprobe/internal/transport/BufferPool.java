@@ -1,9 +1,13 @@
 package io.commprobe.internal.transport;
 
 import io.commprobe.Communicator;
+import io.commprobe.internal.util.AvailableMemory;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
 
 /** The message buffers of one probe: allocated and grown on demand, and released at close. */
 public final class BufferPool {
@@ -18,10 +22,32 @@ public final class BufferPool {
   private final Communicator comm;
   private final boolean direct;
   private final List<Slot> slots = new ArrayList<>();
+  private @Nullable MemoryGuard guard;
 
   BufferPool(Communicator comm, boolean direct) {
     this.comm = comm;
     this.direct = direct;
+  }
+
+  private void commitPages(ByteBuffer buffer) {
+    long heldBytes = -buffer.capacity();
+    for (Slot slot : slots) {
+      heldBytes += slot.buffer.capacity();
+    }
+    if (guard == null) {
+      List<String> hosts = comm.description().hosts();
+      int hostRankCount = Collections.frequency(hosts, hosts.get(comm.rank()));
+      guard = new MemoryGuard(new AvailableBytes(), hostRankCount);
+    }
+    guard.commitPages(buffer, heldBytes);
+  }
+
+  /** Not a lambda, since linking one would take milliseconds of the first call. */
+  private static final class AvailableBytes implements LongSupplier {
+    @Override
+    public long getAsLong() {
+      return new AvailableMemory("").readBytes();
+    }
   }
 
   public Slot newSlot() {
@@ -54,6 +80,14 @@ public final class BufferPool {
       if (buffer.capacity() < capacity) {
         release();
         buffer = allocate(capacity);
+        try {
+          if (direct && capacity > PAGE_BYTES) {
+            commitPages(buffer);
+          }
+        } catch (OutOfMemoryError exhausted) {
+          release();
+          throw exhausted;
+        }
       }
       return buffer.clear().limit(bytes);
     }

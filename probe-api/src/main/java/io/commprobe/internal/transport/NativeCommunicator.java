@@ -23,6 +23,11 @@ public interface NativeCommunicator extends Communicator {
     return true;
   }
 
+  /** Returns false if no message has arrived. That is much cheaper than a receive that fails. */
+  default boolean mayHaveMessage(int peer, int tag) {
+    return true;
+  }
+
   /** Claims the library for this thread, or throws if the thread may not call it now. */
   void enter();
 

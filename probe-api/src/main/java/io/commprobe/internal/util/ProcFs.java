@@ -6,7 +6,9 @@ import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
@@ -48,6 +50,26 @@ public final class ProcFs {
     } catch (IOException absent) {
       return Lazy.BOOT_ID << 32;
     }
+  }
+
+  /**
+   * Returns the directories of this process's cgroup and its ancestors, for a controller in either
+   * cgroup version. {@code root} is the directory that has /proc and /sys, empty except in tests.
+   */
+  public static List<String> listCgroupDirectories(String root, String controller) {
+    List<String> directories = new ArrayList<>();
+    for (String line : readFile(root + "/proc/self/cgroup").split("\n", -1)) {
+      String[] fields = line.split(":", 3);
+      if (fields.length == 3
+          && (fields[1].isEmpty() || List.of(fields[1].split(",", -1)).contains(controller))) {
+        String mount = root + "/sys/fs/cgroup" + (fields[1].isEmpty() ? "" : "/" + controller);
+        String path = fields[2].endsWith("/") ? fields[2] : fields[2] + "/";
+        for (int end = path.indexOf('/'); end >= 0; end = path.indexOf('/', end + 1)) {
+          directories.add(mount + path.substring(0, end + 1));
+        }
+      }
+    }
+    return directories;
   }
 
   /** Returns the number of physical cores in a kernel CPU list such as "0-3,64-67". */

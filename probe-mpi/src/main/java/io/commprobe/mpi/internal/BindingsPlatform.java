@@ -29,7 +29,7 @@ final class BindingsPlatform extends Platform {
   }
 
   @Override
-  ByteBuffer allocateAligned(int bytes) {
+  ByteBuffer allocate(int bytes) {
     ByteBuffer allocation = ByteBuffer.allocateDirect(bytes + PAGE_BYTES);
     ByteBuffer aligned =
         allocation.slice(PAGE_BYTES - allocation.alignmentOffset(0, PAGE_BYTES), bytes);

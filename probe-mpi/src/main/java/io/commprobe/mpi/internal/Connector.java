@@ -109,7 +109,7 @@ public final class Connector {
     Session session = new Session(library);
     session.enter();
     try {
-      Signals.restoreJvmHandlers();
+      Signals.restoreJvmHandlers(false);
       BackgroundWarmUp.start(library, null); // compiled code needs the JVM's SIGSEGV handler
       Channel parent = source.get();
       if (parent.isIntercommunicator()) {

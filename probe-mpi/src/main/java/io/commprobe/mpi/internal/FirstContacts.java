@@ -77,7 +77,7 @@ final class FirstContacts {
   void startFirstSend(Transfer send, List<String> hosts) {
     Set<String> descriptorsBefore = listDescriptors();
     TimerTask report = new BlockedSendReport(send.peer, hosts);
-    if (usesLibfabric) {
+    if (usesLibfabric || onBlockedSend != null) {
       Lazy.TIMER.schedule(report, timeoutNanos / 1_000_000);
     }
     try {

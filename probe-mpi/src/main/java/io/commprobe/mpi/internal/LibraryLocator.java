@@ -105,15 +105,25 @@ public final class LibraryLocator {
 
   private static List<String> listDirectories(
       Map<String, String> environment, Optional<File> tool, boolean toolIsLauncher) {
-    List<String> directories = new ArrayList<>();
+    // Open MPI 5's mpirun names its own libraries, since it runs a prterun that may be elsewhere.
+    List<String> directories = splitSearchPath(environment, "OMPI_LIBDIR_LOC");
+    addLibraryDirectories(directories, tool, toolIsLauncher);
+    directories.addAll(splitSearchPath(environment, "LD_LIBRARY_PATH"));
+    // Hydra and PRRTE can be packages of their own. The system's launcher has the system's MPI.
+    if (toolIsLauncher && !tool.orElseThrow().getPath().startsWith("/usr/bin/")) {
+      addLibraryDirectories(directories, findOnPath(environment), false);
+    }
+    return directories;
+  }
+
+  private static void addLibraryDirectories(
+      List<String> directories, Optional<File> tool, boolean includesUsr) {
     File prefix = tool.isPresent() ? tool.get().getParentFile().getParentFile() : null;
-    if (prefix != null && (toolIsLauncher || !prefix.getPath().equals("/usr"))) {
+    if (prefix != null && (includesUsr || !prefix.getPath().equals("/usr"))) {
       for (String subdirectory : List.of("lib", "lib64", "lib/release")) {
         directories.add(new File(prefix, subdirectory).getPath());
       }
     }
-    directories.addAll(splitSearchPath(environment, "LD_LIBRARY_PATH"));
-    return directories;
   }
 
   private static boolean isHydra(File launcher) {

@@ -308,6 +308,15 @@ final class MpiCommunicator implements NativeCommunicator, GroupCommunicator {
     Poller.waitUntil(new MessageArrival(channel, peer, tag), timeoutNanos);
   }
 
+  // Open MPI's probe makes progress only after it has looked, so one is not enough.
+  @Override
+  public boolean mayHaveMessage(int peer, int tag) {
+    if (channel.hasMessage(peer, tag)) {
+      return true;
+    }
+    return channel.hasMessage(peer, tag);
+  }
+
   @Override
   public void enter() {
     session.enter();

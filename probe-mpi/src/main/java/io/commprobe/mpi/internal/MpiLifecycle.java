@@ -53,9 +53,12 @@ final class MpiLifecycle {
       return false;
     }
     Session.requirePlatformThread();
-    Signals.prepareEnvironment();
+    MpiEnvironment.setDefaults();
+    MpiEnvironment.disableMissingGpuSupport();
+    boolean jvmHadHandler = Signals.isJvmHandlerInstalled();
     BackgroundWarmUp.start(library, concurrentTask);
     library.initializeMpi();
+    Signals.restoreJvmHandlers(jvmHadHandler);
     instance = new MpiLifecycle(library);
     return true;
   }

@@ -9,7 +9,6 @@ import java.util.Optional;
 abstract class Platform {
   static final int PAGE_BYTES = 4096;
   private static final String FOREIGN_PLATFORM = "ForeignPlatform";
-  private static final int CHECKED_BYTES = 8 << 20;
 
   @SuppressWarnings("ClassInitializationDeadlock") // its subclasses are only instantiated here
   static final Platform CURRENT = detectPlatform();
@@ -75,24 +74,7 @@ abstract class Platform {
   abstract String limitation();
 
   /** Returns a page-aligned direct buffer, or throws {@link OutOfMemoryError}. */
-  final ByteBuffer allocate(int bytes) {
-    if (bytes < CHECKED_BYTES) {
-      return allocateAligned(bytes);
-    }
-    // Linux grants any request, and kills the process when the pages are touched.
-    AvailableMemory memory = new AvailableMemory("");
-    memory.checkAllocation(bytes);
-    ByteBuffer buffer = allocateAligned(bytes);
-    try {
-      memory.commitPages(buffer);
-    } catch (OutOfMemoryError exhausted) {
-      free(buffer);
-      throw exhausted;
-    }
-    return buffer;
-  }
-
-  abstract ByteBuffer allocateAligned(int bytes);
+  abstract ByteBuffer allocate(int bytes);
 
   abstract void free(ByteBuffer buffer);
 

@@ -3,7 +3,6 @@ package io.commprobe.mpi.internal;
 import io.commprobe.ProbeException;
 import io.commprobe.internal.util.Log;
 import java.nio.ByteBuffer;
-import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 
@@ -16,50 +15,55 @@ public final class Signals {
   private static final String UCX_SIGNALS = "UCX_ERROR_SIGNALS";
   private static final String UCX_HANDLE_ERRORS = "UCX_HANDLE_ERRORS";
 
-  private static final Map<String, String> ENVIRONMENT =
-      Map.of(
-          UCX_SIGNALS,
-          "",
-          "UCX_DEBUG_SIGNO",
-          "0",
-          "IPATH_NO_BACKTRACE",
-          "1",
-          "HFI_NO_BACKTRACE",
-          "1");
+  /** SIGILL, SIGBUS, SIGFPE and SIGSEGV, which compiled code raises on purpose. */
+  private static final int[] JVM_SIGNALS = {4, 7, 8, SIGSEGV};
+
+  /** The JVM has one handler for this signal and those, and no MPI library replaces this one. */
+  private static final int SIGXFSZ = 25;
+
+  private static final String MPI_LIBRARIES = ".*(libmpi|libfabric|-fi\\.so|libpsm|infinipath).*";
 
   private static final AtomicBoolean RESTORED = new AtomicBoolean();
 
   private Signals() {}
 
-  /** Sets the variables that disable the libraries' handlers, where the user has not set them. */
-  static void prepareEnvironment() {
-    try {
-      for (Map.Entry<String, String> variable : ENVIRONMENT.entrySet()) {
-        if (System.getenv(variable.getKey()) == null) {
-          Libc.call("setenv", variable.getKey(), variable.getValue(), 0);
-        }
-      }
-    } catch (ProbeException noNativeCalls) {
-      Log.LOG.debug("cannot set {}", UCX_SIGNALS, noNativeCalls); // the attach warns if it matters
-    }
+  /** Returns whether the JVM has SIGSEGV, if that can be known without loading JNA. */
+  static boolean isJvmHandlerInstalled() {
+    return Platform.CURRENT.supportsForeignCalls() && findHandler(SIGSEGV).contains("libjvm");
   }
 
-  /** Has a loaded UCX restore the JVM's handlers, and warns of a conflict that remains. */
-  static void restoreJvmHandlers() {
-    // On Java 17 to 21 a native call loads JNA, which is worth its time only if UCX has a handler.
+  /**
+   * Restores the handlers that MPI's libraries have replaced, and warns of a conflict that remains.
+   * Another library's handler stays, since a profiler's passes the signal on to the JVM.
+   *
+   * @param onlyMpiRan whether the JVM had its handler just before MPI_Init
+   */
+  static void restoreJvmHandlers(boolean onlyMpiRan) {
+    // On Java 17 to 21 a native call loads JNA, which is worth its time only if there is a risk.
     if (!RESTORED.compareAndSet(false, true)
-        || !(Platform.CURRENT.supportsForeignCalls() || findUcxWithHandler().isPresent())) {
+        || !(Platform.CURRENT.supportsForeignCalls()
+            || findUcxWithHandler().isPresent()
+            || LibraryLocator.findMappedLibrary("libfabric").isPresent())) {
       return;
     }
-    String handler = findSegvHandler();
+    String handler = findHandler(SIGSEGV);
     if (handler.contains("libucs")
         && System.getenv(UCX_SIGNALS) == null
         && System.getenv(UCX_HANDLE_ERRORS) == null) {
       disableUcxHandlers(handler);
+      handler = findHandler(SIGSEGV);
     }
-    if (!handler.contains("libjvm")) {
-      findHandlerConflict().ifPresent(conflict -> Log.LOG.warn("{}", conflict));
+    if (handler.contains("libjvm")) {
+      return;
     }
+    if (!handler.contains("libucs")
+        && (onlyMpiRan || handler.matches(MPI_LIBRARIES))
+        && findHandler(SIGXFSZ).contains("libjvm")) {
+      for (int signal : JVM_SIGNALS) {
+        Libc.call("sigaction", signal, readAction(SIGXFSZ), 0);
+      }
+    }
+    findHandlerConflict().ifPresent(conflict -> Log.LOG.warn("{}", conflict));
   }
 
   private static void disableUcxHandlers(String libucs) {
@@ -82,12 +86,16 @@ public final class Signals {
     return handlerEnabled ? LibraryLocator.findMappedLibrary("libucs") : Optional.empty();
   }
 
-  /** Returns the file that contains the SIGSEGV handler, or an empty string if that is unknown. */
-  private static String findSegvHandler() {
+  private static ByteBuffer readAction(int signal) {
+    ByteBuffer action = Libc.allocateStruct();
+    Libc.call("sigaction", signal, 0, action);
+    return action;
+  }
+
+  /** Returns the file that contains a signal's handler, or an empty string if that is unknown. */
+  private static String findHandler(int signal) {
     try {
-      ByteBuffer action = Libc.allocateStruct(); // the handler is its first field
-      Libc.call("sigaction", SIGSEGV, 0, action);
-      return Libc.findFile(action.getLong(0)).orElse("");
+      return Libc.findFile(readAction(signal).getLong(0)).orElse(""); // the first field
     } catch (ProbeException noNativeCalls) {
       return findUcxWithHandler().orElse("");
     }
@@ -95,7 +103,7 @@ public final class Signals {
 
   /** Returns which library has replaced the JVM's SIGSEGV handler, with the fix. */
   public static Optional<String> findHandlerConflict() {
-    String file = findSegvHandler();
+    String file = findHandler(SIGSEGV);
     if (file.isEmpty()
         || file.contains("libjvm")
         || LibraryLocator.findMappedLibrary("libjsig").isPresent()) {

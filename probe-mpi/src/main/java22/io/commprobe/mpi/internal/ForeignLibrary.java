@@ -11,7 +11,7 @@ import java.util.regex.Pattern;
 /** A libmpi of any ABI, called through java.lang.foreign. */
 final class ForeignLibrary implements Library {
   private static final ThreadLocal<ByteBuffer> RESULT_BUFFER =
-      ThreadLocal.withInitial(() -> NativeCalls.memory(8));
+      ThreadLocal.withInitial(() -> NativeCalls.allocate(8));
 
   final long handle;
   final Abi abi;
@@ -20,7 +20,7 @@ final class ForeignLibrary implements Library {
 
   ForeignLibrary(long handle, String file) {
     this.handle = handle;
-    if (NativeCalls.symbol(handle, "MPI_Get_library_version") == 0) {
+    if (NativeCalls.findSymbol(handle, "MPI_Get_library_version") == 0) {
       throw new ProbeException(Kind.BAD_INPUT, file + ": not a library of MPI 3 or later");
     }
     String text = queryString("MPI_Get_library_version");
@@ -29,7 +29,7 @@ final class ForeignLibrary implements Library {
       abi = Abi.STANDARD;
     } else if (file.substring(file.lastIndexOf('/') + 1).startsWith("libmpi_abi")) {
       throw new ProbeException(Kind.BAD_INPUT, file + ": a draft of the standard ABI, not MPI 5's");
-    } else if (NativeCalls.symbol(handle, "ompi_mpi_comm_world") != 0) {
+    } else if (NativeCalls.findSymbol(handle, "ompi_mpi_comm_world") != 0) {
       abi = Abi.openMpi(this::findGlobalSymbol);
     } else if (Pattern.compile("MPICH|MVAPICH|Intel\\(R\\) MPI").matcher(text).find()) {
       abi = Abi.MPICH;
@@ -42,20 +42,20 @@ final class ForeignLibrary implements Library {
 
   // Libraries with their own ABI have this function too, and return -1.
   private int queryAbiMajor() {
-    return NativeCalls.symbol(handle, "MPI_Abi_get_version") == 0
+    return NativeCalls.findSymbol(handle, "MPI_Abi_get_version") == 0
         ? -1
-        : queryInt("MPI_Abi_get_version", NativeCalls.memory(4));
+        : queryInt("MPI_Abi_get_version", NativeCalls.allocate(4));
   }
 
   // A C program that embeds the JVM has its own copies of Open MPI's objects, and those count.
   private long findGlobalSymbol(String name) {
-    long address = NativeCalls.symbol(NativeCalls.everything(), name);
+    long address = NativeCalls.findSymbol(NativeCalls.getGlobalScope(), name);
     return address != 0 ? address : symbol(name);
   }
 
   long symbol(String name) {
     Long cached = symbols.get(name);
-    long address = cached != null ? cached : NativeCalls.symbol(handle, name);
+    long address = cached != null ? cached : NativeCalls.findSymbol(handle, name);
     if (address == 0) {
       throw new ProbeException(Kind.BAD_INPUT, "this libmpi has no " + name);
     }
@@ -74,9 +74,9 @@ final class ForeignLibrary implements Library {
   }
 
   private ProbeException createFailure(String function, int code) {
-    ByteBuffer text = NativeCalls.memory(Abi.STRING_BYTES);
-    NativeCalls.call(symbol("MPI_Error_string"), code, text, NativeCalls.memory(4));
-    return new ProbeException(Kind.BROKEN, function + " failed: " + NativeCalls.string(text));
+    ByteBuffer text = NativeCalls.allocate(Abi.STRING_BYTES);
+    NativeCalls.call(symbol("MPI_Error_string"), code, text, NativeCalls.allocate(4));
+    return new ProbeException(Kind.BROKEN, function + " failed: " + NativeCalls.readString(text));
   }
 
   /** Returns memory for an int that a function writes, valid until this thread's next use of it. */
@@ -91,9 +91,9 @@ final class ForeignLibrary implements Library {
   }
 
   private String queryString(String function) {
-    ByteBuffer text = NativeCalls.memory(Abi.STRING_BYTES);
+    ByteBuffer text = NativeCalls.allocate(Abi.STRING_BYTES);
     call(function, text, getResultBuffer());
-    return NativeCalls.string(text);
+    return NativeCalls.readString(text);
   }
 
   Channel wrapHandle(long handleValue, boolean fortran) {
@@ -120,7 +120,7 @@ final class ForeignLibrary implements Library {
             || comm == abi.commNull()
             || comm == 0
             || (fortran && comm > 0 && comm <= 2); // Open MPI's Fortran self and null
-    return !predefined && NativeCalls.symbol(handle, "MPI_Session_init") != 0;
+    return !predefined && NativeCalls.findSymbol(handle, "MPI_Session_init") != 0;
   }
 
   @Override

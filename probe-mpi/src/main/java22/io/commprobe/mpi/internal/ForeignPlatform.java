@@ -13,8 +13,8 @@ import org.jspecify.annotations.Nullable;
 /** A JVM that calls libmpi and libc through java.lang.foreign. */
 final class ForeignPlatform extends Platform implements Libc.Invoker {
   // An arena would do, but closing a shared one interrupts every thread of the application.
-  private final long memalign = NativeCalls.libc("posix_memalign");
-  private final long free = NativeCalls.libc("free");
+  private final long memalign = NativeCalls.findLibcSymbol("posix_memalign");
+  private final long free = NativeCalls.findLibcSymbol("free");
   private @Nullable ForeignLibrary loaded;
   private String loadedName = "";
 
@@ -30,12 +30,12 @@ final class ForeignPlatform extends Platform implements Libc.Invoker {
   }
 
   @Override
-  ByteBuffer allocateAligned(int bytes) {
+  ByteBuffer allocate(int bytes) {
     if ((int) NativeCalls.call(memalign, ForeignLibrary.getResultBuffer(), PAGE_BYTES, bytes)
         != 0) {
       throw new OutOfMemoryError("cannot allocate a buffer of " + bytes + " B");
     }
-    return NativeCalls.view(ForeignLibrary.getResultBuffer().getLong(0), bytes);
+    return NativeCalls.wrapMemory(ForeignLibrary.getResultBuffer().getLong(0), bytes);
   }
 
   @Override
@@ -51,7 +51,6 @@ final class ForeignPlatform extends Platform implements Libc.Invoker {
   @Override
   synchronized Library load(Optional<String> library) {
     if (loaded == null) {
-      Signals.prepareEnvironment();
       loaded = loadInitially(library);
     }
     if (library.isPresent()
@@ -65,9 +64,13 @@ final class ForeignPlatform extends Platform implements Libc.Invoker {
 
   private ForeignLibrary loadInitially(Optional<String> library) {
     Optional<String> running = LibraryLocator.findLoadedLibrary();
-    if (running.isEmpty() && NativeCalls.symbol(NativeCalls.everything(), "PMPI_Init") != 0) {
+    if (running.isEmpty()
+        && NativeCalls.findSymbol(NativeCalls.getGlobalScope(), "PMPI_Init") != 0) {
       loadedName = "the MPI library linked into this process";
       return new ForeignLibrary(NativeCalls.open(""), loadedName); // "" is the executable
+    }
+    if (running.isEmpty()) {
+      MpiEnvironment.setDefaults();
     }
     Optional<String> required = running.isPresent() ? running : library;
     return loadFirst(
@@ -79,7 +82,7 @@ final class ForeignPlatform extends Platform implements Libc.Invoker {
     for (String candidate : candidates) {
       long handle = NativeCalls.open(candidate);
       if (handle == 0) {
-        String reason = NativeCalls.lastError();
+        String reason = NativeCalls.readLastError();
         failures.add(reason.startsWith(candidate) ? reason : candidate + ": " + reason);
         continue;
       }
@@ -104,7 +107,7 @@ final class ForeignPlatform extends Platform implements Libc.Invoker {
 
   @Override
   public long findLibcFunction(String name) {
-    return NativeCalls.libc(name);
+    return NativeCalls.findLibcSymbol(name);
   }
 
   @Override
@@ -114,6 +117,6 @@ final class ForeignPlatform extends Platform implements Libc.Invoker {
 
   @Override
   public String readString(long address) {
-    return NativeCalls.string(address);
+    return NativeCalls.readString(address);
   }
 }

@@ -6,10 +6,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.commprobe.launch.Mpi;
 import io.commprobe.launch.Shell;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -54,6 +58,37 @@ class LibrarySelectionIT {
         2,
         dependencies,
         Jvm.FOREIGN.buildCommand("MpiScenarios", "loaded-library", renamed));
+  }
+
+  // As Spack builds it: PRRTE's prefix has its libraries, and no libmpi.
+  @Test
+  void openMpi5IsFoundIfPrterunIsInAnotherPrefix(@TempDir Path directory) throws IOException {
+    Path prterun = Files.createDirectory(directory.resolve("bin")).resolve("prterun");
+    Files.copy(Mpi.locateCondaFile("openmpi5/bin/prte"), prterun);
+    Path libraries = Files.createDirectory(directory.resolve("lib"));
+    try (Stream<Path> files = Files.list(Mpi.locateCondaFile("openmpi5/lib"))) {
+      for (Path file : files.toList()) {
+        if (!file.getFileName().toString().startsWith("libmpi")) {
+          Files.createSymbolicLink(libraries.resolve(file.getFileName()), file);
+        }
+      }
+    }
+
+    assertAllRanksPass(
+        2,
+        Shell.run(
+            Map.of("OMPI_PRTERUN", prterun.toString()),
+            Shell.buildCommand(
+                Mpi.OPEN_MPI_5.getLauncher(2), createCommand(Jvm.FOREIGN, "Open MPI v5"))));
+  }
+
+  @Test
+  void aLauncherWithoutALibrarySelectsThatOfThePath() {
+    Path prefix = Mpi.locateCondaFile("mpich5");
+    Optional<File> launcher = Optional.of(new File("/nonexistent/hydra/bin/hydra_pmi_proxy"));
+
+    assertThat(LibraryLocator.listCandidates(Map.of("PATH", prefix + "/bin"), launcher))
+        .containsExactly(prefix + "/lib/libmpi.so.12");
   }
 
   @Test

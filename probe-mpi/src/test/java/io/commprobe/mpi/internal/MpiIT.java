@@ -4,12 +4,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.commprobe.launch.Mpi;
 import io.commprobe.launch.Shell;
+import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Launches this package's programs on real MPI. Each rank makes its own assertions. */
 class MpiIT {
@@ -23,6 +26,7 @@ class MpiIT {
   static Shell.Exit assertAllRanksPass(int ranks, Shell.Exit exit) {
     assertThat(exit.assertStatus(0).out().split("passed", -1)).hasSize(ranks + 1);
     assertThat(exit.err()).doesNotContain(UCX_HANDLER_OUTPUT);
+    assertThat(exit.out()).doesNotContain("unused env");
     return exit;
   }
 
@@ -125,6 +129,73 @@ class MpiIT {
         assertJobPasses(mpi, 2, Jvm.FOREIGN.buildCommand("MpiScenarios", "late-attach"));
 
     assertThat(exit.err()).contains("rank 0 (", "MPI cannot cancel this");
+  }
+
+  @Test
+  void startsLibrariesThatNeedSpecialHardware(@TempDir Path directory) {
+    List<String> environment =
+        List.of(
+            "env",
+            "COMMPROBE_LIBMPI=" + Mpi.buildWrapperLibrary(directory),
+            "MPICH_GPU_SUPPORT_ENABLED=1",
+            "WRAPPER_TAKES_SIGSEGV=1",
+            "UCX_UD_TIMEOUT=7s");
+
+    Shell.Exit exit =
+        assertJobPasses(
+            Mpi.SHARED_MEMORY, 2, environment, Jvm.FOREIGN.buildCommand("MpiScenarios", "owner"));
+
+    assertThat(exit.err()).contains("RC 30s, UD 7s").doesNotContain("SIGSEGV");
+  }
+
+  @Test
+  void restoresTheSignalHandlersThatLibfabricReplaced() {
+    Shell.Exit exit =
+        assertJobPasses(
+            Mpi.MPICH_LIBFABRIC_SHM, 2, Jvm.FOREIGN.buildCommand("MpiScenarios", "handles"));
+
+    assertThat(exit.err()).doesNotContain("SIGSEGV");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"late-rank", "computing-rank"})
+  void neverWaitsForAComputingRankToAcceptAConnection(String name) {
+    assertJobPasses(Mpi.LIBFABRIC, 4, Jvm.FOREIGN.buildCommand("ContactScenarios", name));
+  }
+
+  // The first link is in the control tree, and neither is one that MPI_Comm_idup uses.
+  @Test
+  void attachAvoidsDeadLinks() {
+    assertAllRanksPass(
+        6,
+        Mpi.runOnTestHosts(
+            "--hosts 6 --drop-link 0-3 --drop-link 2-5 --limit 60",
+            Jvm.FOREIGN.buildCommand("ContactScenarios", "sockets")));
+  }
+
+  @Test
+  @EnabledIfSystemProperty(
+      named = "allMpi",
+      matches = "true",
+      disabledReason = "it starts 16 JVMs; run scripts/test --all-mpi")
+  void attachAddsAtMostEightSocketsOnTheMedianOfSixteenHosts() {
+    assertAllRanksPass(
+        16,
+        Mpi.runOnTestHosts(
+            "--hosts 16 --limit 100", Jvm.FOREIGN.buildCommand("ContactScenarios", "sockets")));
+  }
+
+  @Test
+  @EnabledIfSystemProperty(
+      named = "allMpi",
+      matches = "true",
+      disabledReason = "it outlasts a TCP timeout; run scripts/test --all-mpi")
+  void aConnectionAttemptOverADeadLinkDoesNotAbortTheApplication() {
+    assertAllRanksPass(
+        4,
+        Mpi.runOnTestHosts(
+            "--hosts 4 --drop-link 1-3 --limit 60",
+            Jvm.FOREIGN.buildCommand("ContactScenarios", "connect-timeout")));
   }
 
   @Test
