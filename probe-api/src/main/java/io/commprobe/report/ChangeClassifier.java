@@ -3,7 +3,6 @@ package io.commprobe.report;
 import io.commprobe.report.Comparison.Change;
 import io.commprobe.report.Comparison.Outcome;
 import io.commprobe.report.Matching.Series;
-import io.commprobe.report.Matching.Threshold;
 import io.commprobe.report.Matching.Time;
 import io.commprobe.report.Matching.Value;
 import java.util.ArrayList;
@@ -11,32 +10,43 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.OptionalDouble;
 
-/** Decides the outcome of each value from the threshold, the noise and the adjacent sizes. */
-final class ChangeClassifier {
+/**
+ * Decides the outcome of each value from the threshold, the noise and the adjacent sizes.
+ *
+ * @param threshold the relative change that is too small to matter
+ */
+record ChangeClassifier(NoiseModel noiseModel, double threshold) {
+  // Healthy launches on real clusters have spikes at one or two sizes, of up to three times.
   private static final int MIN_AGREEING_SIZES = 3;
+  private static final double MAX_SPIKE = Math.log(3);
 
   // Sizes that differ by this factor or more are too far apart to confirm each other.
   private static final long MIN_GAP_RATIO = 8;
 
-  private final NoiseModel noiseModel;
-  private final Threshold threshold;
-
-  ChangeClassifier(NoiseModel noiseModel, Threshold threshold) {
-    this.noiseModel = noiseModel;
-    this.threshold = threshold;
-  }
-
   /** Returns the changes of a series, with or without those whose outcome is {@code UNCHANGED}. */
   List<Change> classifySeries(Series series, boolean includeUnchanged) {
     List<Value> values = series.values();
-    Outcome[] outcomes = new Outcome[values.size()];
-    Arrays.setAll(outcomes, i -> classifyValue(series, i));
-    if (!series.sizes().isEmpty()) {
-      downgradeUnconfirmed(outcomes, series);
-    }
-    List<Change> changes = new ArrayList<>();
-    for (int i = 0; i < outcomes.length; i++) {
-      if (includeUnchanged || outcomes[i] != Outcome.UNCHANGED) {
+    int[] directions = values.stream().mapToInt(this::findDirection).toArray();
+    double[] noises = new double[directions.length];
+    double[] excesses = new double[directions.length];
+    List<Change> changes = new ArrayList<>(series.faults());
+    int end;
+    for (int start = 0; start < directions.length; start = end) {
+      end = start + 1;
+      while (end < series.sizes().size() && directions[end] == directions[start]) {
+        end++;
+      }
+      if (directions[start] == 0 && !includeUnchanged) {
+        continue;
+      }
+      for (int i = start; i < end; i++) {
+        noises[i] = noiseModel.estimateNoise(series, i);
+        excesses[i] = Math.abs(values.get(i).computeLogRatio()) - noises[i];
+      }
+      boolean confirmed = series.sizes().isEmpty() || isConfirmed(series, excesses, start, end);
+      for (int i = start; i < end; i++) {
+        Outcome outcome = directions[i] > 0 ? Outcome.REGRESSED : Outcome.IMPROVED;
+        outcome = confirmed && excesses[i] > 0 ? outcome : Outcome.INCONCLUSIVE;
         Value value = values.get(i);
         changes.add(
             new Change(
@@ -44,69 +54,39 @@ final class ChangeClassifier {
                 value.metric(),
                 OptionalDouble.of(value.computeBaselineMicros()),
                 OptionalDouble.of(value.current().micros()),
-                Math.expm1(noiseModel.estimateNoise(series, i)),
-                outcomes[i]));
+                Math.expm1(noises[i]),
+                directions[i] == 0 ? Outcome.UNCHANGED : outcome));
       }
     }
     return changes;
   }
 
-  private Outcome classifyValue(Series series, int index) {
-    Value value = series.values().get(index);
-    double current = value.current().micros();
-    double minMicros = Double.POSITIVE_INFINITY;
-    double maxMicros = 0;
+  /** Returns 1 or -1 if a time is beyond the threshold above or below every baseline, else 0. */
+  private int findDirection(Value value) {
+    boolean above = true;
+    boolean below = true;
     for (Time baseline : value.baselines()) {
-      minMicros = Math.min(minMicros, baseline.micros());
-      maxMicros = Math.max(maxMicros, baseline.micros());
+      int order = value.current().statistic().compareTo(baseline.statistic());
+      double ratio = value.current().micros() / baseline.micros();
+      above &= ratio > (1 + threshold) * (order > 0 ? NoiseModel.STATISTIC_RATIO : 1);
+      below &= 1 / ratio > (1 + threshold) * (order < 0 ? NoiseModel.STATISTIC_RATIO : 1);
     }
-    if (!threshold.isExceeded(current, minMicros, maxMicros)
-        || Math.abs(value.computeLogRatio()) <= noiseModel.getScatter(value)) {
-      return Outcome.UNCHANGED;
-    }
-    if (Math.abs(value.computeLogRatio()) <= noiseModel.estimateNoise(series, index)) {
-      return Outcome.INCONCLUSIVE;
-    }
-    return current > maxMicros ? Outcome.REGRESSED : Outcome.IMPROVED;
+    return Boolean.compare(above, below);
   }
 
-  /**
-   * Makes each run of sizes that moved in one direction inconclusive unless it is confirmed. A size
-   * whose change is within its noise does not confirm the run, but does not interrupt it either.
-   */
-  private static void downgradeUnconfirmed(Outcome[] outcomes, Series series) {
-    int[] directions = new int[outcomes.length];
-    Arrays.setAll(
-        directions,
-        i ->
-            outcomes[i] == Outcome.UNCHANGED
-                ? 0
-                : (int) Math.signum(series.values().get(i).computeLogRatio()));
-    int start = 0;
-    while (start < outcomes.length) {
-      int end = start + 1;
-      while (end < outcomes.length && directions[end] == directions[start]) {
-        end++;
-      }
-      long agreeingCount =
-          Arrays.stream(outcomes, start, end).filter(o -> o != Outcome.INCONCLUSIVE).count();
-      if (directions[start] != 0
-          && agreeingCount < MIN_AGREEING_SIZES
-          && !isIsolated(series.sizes(), start, end)) {
-        Arrays.fill(outcomes, start, end, Outcome.INCONCLUSIVE);
-      }
-      start = end;
-    }
+  /** Returns whether a run of sizes that moved in one direction is more than a spike. */
+  private static boolean isConfirmed(Series series, double[] excesses, int start, int end) {
+    List<Integer> sizes = series.sizes();
+    boolean isolated = !isCloseToPrevious(sizes, start) && !isCloseToPrevious(sizes, end);
+    double[] significant = Arrays.stream(excesses, start, end).filter(e -> e > 0).toArray();
+    return significant.length >= MIN_AGREEING_SIZES
+        || (isolated && significant.length == end - start)
+        || Arrays.stream(significant).sum() > MAX_SPIKE;
   }
 
-  /** A short run counts only at an end of the range, if no adjacent size contradicts it. */
-  private static boolean isIsolated(List<Integer> sizes, int start, int end) {
-    return end - start < MIN_AGREEING_SIZES
-        && ((start == 0 && (end == sizes.size() || hasGapBefore(sizes, end)))
-            || (end == sizes.size() && hasGapBefore(sizes, start)));
-  }
-
-  private static boolean hasGapBefore(List<Integer> sizes, int index) {
-    return sizes.get(index) >= MIN_GAP_RATIO * Math.max(1, sizes.get(index - 1));
+  private static boolean isCloseToPrevious(List<Integer> sizes, int index) {
+    return index > 0
+        && index < sizes.size()
+        && sizes.get(index) < MIN_GAP_RATIO * Math.max(1, sizes.get(index - 1));
   }
 }

@@ -1,5 +1,7 @@
 package io.commprobe.report;
 
+import io.commprobe.Caveat;
+import io.commprobe.Conditions;
 import io.commprobe.Result;
 import io.commprobe.internal.util.Checks;
 import io.commprobe.internal.util.Formats;
@@ -7,23 +9,26 @@ import io.commprobe.links.LinkReport;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.EnumMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalDouble;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /**
  * What changed between one or more baselines and a new result. Times are matched by message size,
  * by host names or by operation name. A time has regressed if it exceeds every baseline by more
- * than the threshold, the change exceeds the variation between launches, and adjacent sizes agree.
+ * than the threshold, and the change exceeds the variation between launches. {@link TextReport} and
+ * {@link HtmlReport} take a comparison, but it cannot be saved: save its results instead.
  */
-public final class Comparison {
+public final class Comparison implements Result {
   /** The default threshold: 10%. */
   public static final double DEFAULT_THRESHOLD = 0.1;
 
   /** The conclusion for one value, or for the whole comparison. */
   public enum Outcome {
-    /** It is within the threshold of the baselines, or within the scatter of similar links. */
+    /** It is within the threshold of the baselines. */
     UNCHANGED,
     /** It is faster, or a fault has disappeared. */
     IMPROVED,
@@ -50,6 +55,12 @@ public final class Comparison {
       OptionalDouble afterMicros,
       double noise,
       Outcome outcome) {
+    static Change ofFault(String subject, String description, boolean isNew) {
+      Outcome outcome = isNew ? Outcome.REGRESSED : Outcome.IMPROVED;
+      return new Change(
+          subject, description, OptionalDouble.empty(), OptionalDouble.empty(), 0, outcome);
+    }
+
     /** Returns the change in time: 0.25 is 25% longer. Empty for a fault. */
     public OptionalDouble relativeChange() {
       return beforeMicros.isPresent() && afterMicros.isPresent()
@@ -60,25 +71,42 @@ public final class Comparison {
 
   private static final int MAX_STORED_DIFFERENCES = 100_000;
 
+  private final List<Result> baselines;
+  private final Result current;
   private final Matching matching;
   private final ChangeClassifier classifier;
+  private final List<Change> findings;
   private final Map<Outcome, Long> counts = new EnumMap<>(Outcome.class);
   private final List<Change> storedDifferences = new ArrayList<>();
-  private final List<String> notes;
+  private final Set<String> notes = new LinkedHashSet<>();
   private boolean possiblySlower;
   private boolean hasUnconfirmedChange;
   private boolean hasChangeWithinNoise;
+  private boolean mixesStatistics;
 
-  private Comparison(List<Result> baselines, Result current, Matching.Threshold threshold) {
-    matching = createMatching(baselines, current);
+  private Comparison(List<Result> baselines, Result current, double threshold) {
+    this.baselines = baselines;
+    this.current = current;
+    if (current instanceof LinkReport report) {
+      List<LinkReport> reports = baselines.stream().map(LinkReport.class::cast).toList();
+      findings = FindingMatching.findChanges(reports, report);
+      matching =
+          report.matrix().isPresent() && reports.stream().allMatch(r -> r.matrix().isPresent())
+              ? new HostMatching(reports, report)
+              : new TierMatching(reports, report);
+    } else {
+      findings = List.of();
+      matching = new TimingMatching(baselines, current);
+    }
     classifier = new ChangeClassifier(new NoiseModel(matching), threshold);
-    long omittedCount = matching.scanSeries(threshold, this::recordSeries);
-    counts.merge(Outcome.UNCHANGED, omittedCount, Long::sum);
-    matching.getFaults().forEach(this::recordChange);
-    notes = Compatibility.describeDifferences(baselines, current);
-    notes.addAll(matching.getNotes());
-    if (getOutcome() == Outcome.INCONCLUSIVE) {
-      notes.addAll(0, createAdvice(baselines.size()));
+    findings.forEach(this::recordChange);
+    matching.streamSeries().forEachOrdered(this::recordSeries);
+    addAdvice();
+    notes.addAll(Compatibility.describeDifferences(baselines, current));
+    notes.addAll(matching.createNotes());
+    boolean hasFailures = current instanceof LinkReport report && report.counts().failed() > 0;
+    if (!hasFailures && counts.values().stream().allMatch(count -> count == 0)) {
+      throw Checks.createBadInput("the number of values measured in both results", "at least 1", 0);
     }
   }
 
@@ -114,23 +142,15 @@ public final class Comparison {
     for (Result baseline : baselines) {
       Compatibility.requireComparable(Checks.requireNonNull("baseline", baseline), after);
     }
-    return new Comparison(List.copyOf(baselines), after, new Matching.Threshold(threshold));
-  }
-
-  private static Matching createMatching(List<Result> baselines, Result current) {
-    if (!(current instanceof LinkReport report)) {
-      return new TimingMatching(baselines, current);
-    }
-    List<LinkReport> reports = baselines.stream().map(LinkReport.class::cast).toList();
-    return report.matrix().isPresent() && reports.stream().allMatch(r -> r.matrix().isPresent())
-        ? new HostMatching(reports, report)
-        : new TierMatching(reports, report);
+    return new Comparison(List.copyOf(baselines), after, threshold);
   }
 
   private void recordSeries(Matching.Series series) {
     List<Change> changes = classifier.classifySeries(series, false);
-    counts.merge(Outcome.UNCHANGED, (long) series.values().size() - changes.size(), Long::sum);
+    long unchangedCount = (long) series.values().size() + series.faults().size() - changes.size();
+    counts.merge(Outcome.UNCHANGED, unchangedCount, Long::sum);
     changes.forEach(this::recordChange);
+    mixesStatistics |= series.values().stream().anyMatch(Matching.Value::mixesStatistics);
   }
 
   private void recordChange(Change change) {
@@ -147,21 +167,52 @@ public final class Comparison {
     }
   }
 
-  private List<String> createAdvice(int baselineCount) {
-    List<String> advice = new ArrayList<>();
-    if (hasChangeWithinNoise) {
-      advice.add(
-          ("inconclusive: with " + Formats.formatCount(baselineCount, "baseline"))
-              + ", the changes are within what healthy launches can differ by. To settle it,"
-              + (" compare with "
-                  + Math.max(5, 2 * baselineCount)
-                  + " or more baseline launches."));
+  private void addAdvice() {
+    if (getOutcome() == Outcome.INCONCLUSIVE && hasChangeWithinNoise) {
+      notes.add(
+          ("inconclusive: with " + Formats.formatCount(baselines.size(), "baseline"))
+              + ", the changes are within what healthy launches can differ by. To settle it, compare with "
+              + (Math.max(5, 2 * baselines.size()) + " or more baseline launches."));
     }
-    if (hasUnconfirmedChange) {
-      advice.add(
+    if (getOutcome() == Outcome.INCONCLUSIVE && hasUnconfirmedChange) {
+      notes.add(
           "inconclusive: a change exceeds the noise, but adjacent sizes do not agree. To settle it, measure again with three or more sizes close to that size.");
     }
-    return advice;
+    if (mixesStatistics) {
+      notes.add(
+          (current instanceof LinkReport
+                  ? "some transfer times are minima, because a rank waited for a CPU"
+                  : "one side has the means of another tool")
+              + (", so " + Formats.formatPercent(NoiseModel.STATISTIC_RATIO - 1))
+              + " more was allowed for their difference from medians");
+    }
+  }
+
+  /** Returns the results that the new one was compared with. */
+  public List<Result> baselines() {
+    return baselines;
+  }
+
+  /** Returns the new result. */
+  public Result current() {
+    return current;
+  }
+
+  /** Returns the relative change that is too small to matter. */
+  public double threshold() {
+    return classifier.threshold();
+  }
+
+  /** Returns the conditions of the new result. */
+  @Override
+  public Conditions conditions() {
+    return current.conditions();
+  }
+
+  /** Returns the caveats of the new result; the {@link #notes} have those of the baselines too. */
+  @Override
+  public Set<Caveat> caveats() {
+    return current.caveats();
   }
 
   /** Returns whether any value regressed. An inconclusive comparison returns false. */
@@ -185,10 +236,10 @@ public final class Comparison {
     return counts.getOrDefault(outcome, 0L);
   }
 
-  /** Returns faults and then times. They are computed lazily, as there can be millions. */
+  /** Returns the faults and times. They are computed lazily, as there can be millions. */
   public Stream<Change> changes() {
     return Stream.concat(
-        matching.getFaults().stream(),
+        findings.stream(),
         matching
             .streamSeries()
             .flatMap(series -> classifier.classifySeries(series, true).stream()));

@@ -1,21 +1,20 @@
 package io.commprobe.report;
 
+import io.commprobe.Conditions;
 import io.commprobe.Measurement;
 import io.commprobe.ProbeException;
 import io.commprobe.Result;
 import io.commprobe.SweepResult;
 import io.commprobe.group.GroupResult;
 import io.commprobe.group.OperationsResult;
-import io.commprobe.internal.render.ResultRenderer;
 import io.commprobe.internal.util.Checks;
 import io.commprobe.internal.util.Formats;
 import io.commprobe.links.LinkReport;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 
 /** Checks that results measure the same thing, and describes the conditions that differ. */
@@ -49,6 +48,7 @@ final class Compatibility {
       workload.put("mode", mode);
     } else if (result instanceof GroupResult group) {
       workload.put("kind", "a collective or exchange");
+      workload.put("definition of time", describeDefinition(group));
       workload.put("operation", group.getOperationName());
       workload.put("rank count", result.conditions().ranks().size());
       workload.put("maxNeighbours", group.maxNeighbours());
@@ -66,28 +66,25 @@ final class Compatibility {
     return workload;
   }
 
+  private static String describeDefinition(GroupResult group) {
+    return "'" + group.getTimeDefinition().description() + "'";
+  }
+
   /** Returns notes on the conditions that differ, the caveats and the current findings. */
-  static List<String> describeDifferences(List<Result> baselines, Result current) {
+  static Set<String> describeDifferences(List<Result> baselines, Result current) {
     Set<String> notes = new LinkedHashSet<>();
     Map<String, String> after = describeConditions(current);
     for (Result baseline : baselines) {
-      Map<String, String> before = describeConditions(baseline);
-      Set<String> names = new LinkedHashSet<>(before.keySet());
-      names.addAll(after.keySet());
-      if (Set.copyOf(baseline.conditions().hosts())
-          .equals(Set.copyOf(current.conditions().hosts()))) {
-        names.remove("hosts");
-      }
-      for (String name : names) {
-        String oldValue = before.getOrDefault(name, "not known");
-        String newValue = after.getOrDefault(name, "not known");
-        if (!oldValue.equals(newValue)) {
-          notes.add(name + ": was " + oldValue + "; now " + newValue);
-        }
-      }
-      if (!Objects.equals(before.get("message size"), after.get("message size"))) {
-        notes.add("transfer times were not compared where the message sizes differ");
-      }
+      describeConditions(baseline)
+          .forEach(
+              (name, oldValue) -> {
+                String newValue = after.getOrDefault(name, "");
+                if (!oldValue.equals(newValue) && !oldValue.isEmpty() && !newValue.isEmpty()) {
+                  notes.add(name + ": was " + oldValue + "; now " + newValue);
+                }
+              });
+      describeUnmatchedHosts("earlier", baseline, current).ifPresent(notes::add);
+      describeUnmatchedHosts("later", current, baseline).ifPresent(notes::add);
     }
     baselines.stream()
         .flatMap(baseline -> baseline.caveats().stream())
@@ -96,22 +93,40 @@ final class Compatibility {
     current.caveats().stream()
         .sorted()
         .forEach(caveat -> notes.add("later run: " + caveat.description()));
-    if (current instanceof LinkReport report && !report.healthy()) {
-      int otherCount = report.findings().size() - 1;
-      notes.add(
-          ("the later run found: " + report.findings().get(0))
-              + (otherCount > 0 ? " (and " + otherCount + " more)" : ""));
+    if (current instanceof LinkReport report && !report.findings().isEmpty()) {
+      notes.add("the later run found: " + Formats.formatList(report.findings(), 1));
     }
-    return new ArrayList<>(notes);
+    return notes;
   }
 
+  private static Optional<String> describeUnmatchedHosts(String run, Result result, Result other) {
+    Set<String> hosts = new LinkedHashSet<>(result.conditions().hosts());
+    hosts.removeAll(Set.copyOf(other.conditions().hosts()));
+    return describeUnmatched("host", run, List.copyOf(hosts))
+        .filter(note -> !other.conditions().hosts().isEmpty());
+  }
+
+  /** Returns a note on what only the "earlier" or the "later" run has, if anything. */
+  static Optional<String> describeUnmatched(String noun, String run, List<String> names) {
+    String count = Formats.formatCount(names.size(), noun);
+    return Optional.of(count + " only in the " + run + " run: " + Formats.formatList(names, 8))
+        .filter(note -> !names.isEmpty());
+  }
+
+  /** Returns the conditions by name; an unknown one is empty. */
   private static Map<String, String> describeConditions(Result result) {
-    Map<String, String> conditions = ResultRenderer.describeConditions(result);
+    Conditions conditions = result.conditions();
+    Map<String, String> values = new LinkedHashMap<>();
+    values.put("library", conditions.library().strip().replaceAll("\\s+", " "));
+    values.put("source", conditions.path());
+    values.put("JVM", conditions.jvm());
+    values.put("settings", conditions.ranks().isEmpty() ? "" : conditions.options().toString());
+    values.put("commprobe", conditions.commprobeVersion());
     if (result instanceof LinkReport report) {
-      conditions.put("ranks", Integer.toString(report.conditions().ranks().size()));
-      conditions.put("schedule", report.schedule());
-      conditions.put("message size", report.bytes() + " B");
+      values.put("ranks", Integer.toString(conditions.ranks().size()));
+      values.put("schedule", report.schedule());
+      values.put("message size", report.bytes() + " B");
     }
-    return conditions;
+    return values;
   }
 }

@@ -4,221 +4,174 @@ import io.commprobe.internal.util.Checks;
 import io.commprobe.internal.util.Formats;
 import io.commprobe.links.LinkReport;
 import io.commprobe.report.Comparison.Change;
-import io.commprobe.report.HostPairSummarizer.Row;
+import io.commprobe.report.HostPairSummarizer.Summary;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
-import java.util.function.Consumer;
+import java.util.Map;
+import java.util.Queue;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Matches link matrices by host names. Ranks have no identity across jobs, so the links between two
- * hosts are compared by their median and their worst time.
+ * hosts are compared by their median and their worst time. There is one series for each host.
  */
 final class HostMatching implements Matching {
-  private static final int METRIC_COUNT = HostPairSummarizer.METRICS.size();
-
-  /** The pairs of {@code hostA} with itself and later hosts, in each baseline and in the result. */
-  @SuppressWarnings("ArrayRecordComponent") // never compared, and read millions of times
-  private record Rows(int hostA, Row[] baselines, Row current) {}
+  private static final List<String> LATENCY_METRICS = List.of("latency", "worst latency");
+  private static final List<String> TRANSFER_METRICS =
+      List.of("transfer time", "worst transfer time");
 
   private final List<String> hosts;
-  private final List<HostPairSummarizer> baselines;
-  private final HostPairSummarizer current;
-  private final List<LinkReport> baselineReports;
-  private final LinkReport currentReport;
-  private final List<Change> faults = new ArrayList<>();
-  private final List<String> notes = new ArrayList<>();
 
-  HostMatching(List<LinkReport> baselineReports, LinkReport currentReport) {
-    this.baselineReports = baselineReports;
-    this.currentReport = currentReport;
-    // In the order of their ranks, so that the matrix is read row by row.
-    hosts = currentReport.conditions().hosts().stream().distinct().toList();
-    baselines =
-        baselineReports.stream().map(report -> new HostPairSummarizer(report, hosts)).toList();
-    current = new HostPairSummarizer(currentReport, hosts);
+  // The baselines, and then the current result.
+  private final List<LinkReport> reports;
+  private final List<HostPairSummarizer> summarizers;
+  private final int currentIndex;
+
+  // By report and host. Computing a series again writes the same values.
+  private final long[][] matchedLinkCounts;
+  private final Set<String> omissions = ConcurrentHashMap.newKeySet();
+
+  HostMatching(List<LinkReport> baselines, LinkReport current) {
+    hosts = current.conditions().hosts().stream().distinct().toList();
+    Map<String, Integer> indexByHost = new HashMap<>();
+    hosts.forEach(host -> indexByHost.put(host, indexByHost.size()));
+    reports = Stream.concat(baselines.stream(), Stream.of(current)).toList();
+    summarizers = reports.stream().map(r -> new HostPairSummarizer(r, indexByHost)).toList();
+    currentIndex = baselines.size();
+    matchedLinkCounts = new long[reports.size()][hosts.size()];
   }
 
   @Override
-  public long scanSeries(Threshold threshold, Consumer<Series> action) {
-    long[] matchedBaselineLinks = new long[baselines.size()];
-    long matchedCurrentLinks = 0;
-    long omittedCount = 0;
-    boolean hasAddedContention = false;
-    for (int hostA = 0; hostA < hosts.size(); hostA++) {
-      Rows rows = getRows(hostA);
-      List<Value> values = new ArrayList<>();
-      for (int pairIndex = 0; pairIndex < rows.current.linkCounts.length; pairIndex++) {
-        if (isMatched(rows, pairIndex)) {
-          matchedCurrentLinks += rows.current.linkCounts[pairIndex];
-          for (int i = 0; i < matchedBaselineLinks.length; i++) {
-            matchedBaselineLinks[i] += rows.baselines[i].linkCounts[pairIndex];
-            hasAddedContention |= addsContention(rows, pairIndex, i);
-          }
-          compareFailures(rows, pairIndex);
-          omittedCount += addValues(rows, pairIndex, threshold, values);
+  public Stream<Series> streamSeries() {
+    return IntStream.range(0, hosts.size()).mapToObj(this::createSeries);
+  }
+
+  private Series createSeries(int host) {
+    List<Queue<Summary>> rows = summarizers.stream().map(s -> s.summarizeHost(host)).toList();
+    Series series = new Series(new ArrayList<>(), List.of(), new ArrayList<>());
+    long[] linkCounts = new long[reports.size()];
+    for (Summary after : rows.get(currentIndex)) {
+      int peer = after.peer();
+      List<Summary> tested = new ArrayList<>(currentIndex);
+      List<List<Time>> latencies = new ArrayList<>(currentIndex);
+      List<List<Time>> transfers = new ArrayList<>(currentIndex);
+      for (int i = 0; i < currentIndex; i++) {
+        Queue<Summary> row = rows.get(i);
+        while (!row.isEmpty() && row.element().peer() < peer) {
+          row.remove();
+        }
+        Summary before = row.peek();
+        if (before != null && before.peer() == peer) {
+          linkCounts[i] += before.linkCount();
+          tested.add(before);
+          latencies.add(before.latency());
+          transfers.add(hasComparableTransfer(i, before, after) ? before.transfer() : List.of());
         }
       }
-      action.accept(new Series(values, List.of()));
-    }
-    long unmatchedBaselineLinks = 0;
-    for (int i = 0; i < baselines.size(); i++) {
-      if (matchedBaselineLinks[i] == 0) {
-        throw Checks.createBadInput(
-            "the number of host pairs tested in both results", "at least 1", 0);
+      if (!tested.isEmpty()) {
+        linkCounts[currentIndex] += after.linkCount();
+        Supplier<String> subject = () -> formatSubject(host, peer);
+        boolean sameHost = host == peer && !Matching.isSimulated(reports.get(currentIndex));
+        addValues(series, subject, LATENCY_METRICS, latencies, after.latency(), sameHost);
+        addValues(series, subject, TRANSFER_METRICS, transfers, after.transfer(), sameHost);
+        addFailures(series, subject, tested, after);
       }
-      unmatchedBaselineLinks += baselineReports.get(i).counts().total() - matchedBaselineLinks[i];
     }
-    addUnmatchedNote("earlier", unmatchedBaselineLinks);
-    addUnmatchedNote("later", currentReport.counts().total() - matchedCurrentLinks);
-    if (hasAddedContention) {
-      notes.add("transfer times were not compared where only the later schedule shared adapters");
+    for (int i = 0; i < linkCounts.length; i++) {
+      matchedLinkCounts[i][host] = linkCounts[i];
     }
-    return omittedCount;
+    return series;
   }
 
-  private Rows getRows(int hostA) {
-    Row[] rows = baselines.stream().map(baseline -> baseline.getRow(hostA)).toArray(Row[]::new);
-    return new Rows(hostA, rows, current.getRow(hostA));
-  }
-
-  /** Returns whether the result and at least one baseline tested a pair. */
-  private static boolean isMatched(Rows rows, int pairIndex) {
-    boolean tested = false;
-    for (Row baseline : rows.baselines) {
-      tested |= baseline.linkCounts[pairIndex] > 0;
+  private boolean hasComparableTransfer(int baselineIndex, Summary before, Summary after) {
+    LinkReport baseline = reports.get(baselineIndex);
+    LinkReport current = reports.get(currentIndex);
+    // The schedules are checked too, because a file of format version 1 has no flags.
+    if (after.sharedAdapter()
+        && !before.sharedAdapter()
+        && !baseline.schedule().equals(current.schedule())) {
+      omissions.add(
+          "transfer times were not compared where only the later schedule shared adapters");
+      return false;
     }
-    return tested && rows.current.linkCounts[pairIndex] > 0;
+    return baseline.bytes() == current.bytes();
   }
 
-  private void addUnmatchedNote(String run, long linkCount) {
-    if (linkCount > 0) {
-      notes.add(
-          ("not compared: " + Formats.formatCount(linkCount, "link"))
-              + (" between hosts paired only in the " + run + " run"));
+  private void addValues(
+      Series series,
+      Supplier<String> subject,
+      List<String> metrics,
+      List<List<Time>> baselines,
+      List<Time> current,
+      boolean sameHost) {
+    for (int i = 0; i < Math.max(1, current.size()); i++) {
+      List<Time> times = new ArrayList<>(baselines.size());
+      for (List<Time> baseline : baselines) {
+        if (!baseline.isEmpty()) {
+          times.add(baseline.get(Math.min(i, baseline.size() - 1)));
+        }
+      }
+      if (!current.isEmpty() && !times.isEmpty()) {
+        series.values().add(new Value(subject, metrics.get(i), times, current.get(i), sameHost));
+      } else if (!current.isEmpty() || !times.isEmpty()) {
+        omissions.add("the " + metrics.get(0) + " of some hosts is usable in only one result");
+      }
     }
   }
 
   /** Adds a fault if the share of failed links is above or below that of every baseline. */
-  private void compareFailures(Rows rows, int pairIndex) {
-    Row after = rows.current;
-    Row before = after;
-    int previousSign = 0;
-    for (Row baseline : rows.baselines) {
-      if (baseline.linkCounts[pairIndex] > 0) {
-        int sign =
-            Long.compare(
-                (long) after.failedCounts[pairIndex] * baseline.linkCounts[pairIndex],
-                (long) baseline.failedCounts[pairIndex] * after.linkCounts[pairIndex]);
-        if (sign == 0 || sign == -previousSign) {
-          return;
-        }
-        previousSign = sign;
-        before = baseline;
-      }
+  private static void addFailures(
+      Series series, Supplier<String> subject, List<Summary> baselines, Summary after) {
+    int signSum = 0;
+    for (Summary before : baselines) {
+      signSum +=
+          Long.signum(
+              (long) after.failedCount() * before.linkCount()
+                  - (long) before.failedCount() * after.linkCount());
     }
-    String description =
-        ("failed links: " + before.failedCounts[pairIndex] + " of " + before.linkCounts[pairIndex])
-            + (" before, "
-                + after.failedCounts[pairIndex]
-                + " of "
-                + after.linkCounts[pairIndex]
-                + " now");
-    faults.add(
-        Matching.createFault(formatSubject(rows.hostA, pairIndex), description, previousSign > 0));
+    if (Math.abs(signSum) == baselines.size()) {
+      Summary before = baselines.get(0);
+      String description =
+          ("failed links: " + before.failedCount() + " of " + before.linkCount() + " before, ")
+              + (after.failedCount() + " of " + after.linkCount() + " now");
+      series.faults().add(Change.ofFault(subject.get(), description, signSum > 0));
+    }
   }
 
-  private String formatSubject(int hostA, int pairIndex) {
-    String nameA = hosts.get(hostA);
-    String nameB = hosts.get(hostA + pairIndex);
-    if (pairIndex == 0) {
+  private String formatSubject(int host, int peer) {
+    String nameA = hosts.get(host);
+    String nameB = hosts.get(peer);
+    if (host == peer) {
       return "inside " + nameA;
     }
     return nameA.compareTo(nameB) < 0 ? nameA + " - " + nameB : nameB + " - " + nameA;
   }
 
-  private boolean isComparable(Rows rows, int pairIndex, int metricIndex, int baselineIndex) {
-    return rows.baselines[baselineIndex].countTimedLinks(pairIndex) > 0
-        && (metricIndex < HostPairSummarizer.LATENCY_METRIC_COUNT
-            || (baselineReports.get(baselineIndex).bytes() == currentReport.bytes()
-                && !addsContention(rows, pairIndex, baselineIndex)));
-  }
-
-  // The schedules are checked too, because a file of format version 1 has no flags.
-  private boolean addsContention(Rows rows, int pairIndex, int baselineIndex) {
-    return rows.current.sharedAdapters[pairIndex]
-        && !rows.baselines[baselineIndex].sharedAdapters[pairIndex]
-        && !baselineReports.get(baselineIndex).schedule().equals(currentReport.schedule());
-  }
-
-  /** Adds a pair's values that exceed a threshold, or all without one. Returns how many do not. */
-  private int addValues(
-      Rows rows, int pairIndex, @Nullable Threshold threshold, List<Value> values) {
-    int timedCount = rows.current.countTimedLinks(pairIndex);
-    int omittedCount = 0;
-    // The worst of one link is its median, so only every other metric applies.
-    int step = timedCount > 1 ? 1 : 2;
-    for (int metricIndex = 0; timedCount > 0 && metricIndex < METRIC_COUNT; metricIndex += step) {
-      double minMicros = Double.POSITIVE_INFINITY;
-      double maxMicros = 0;
-      for (int i = 0; i < rows.baselines.length; i++) {
-        if (isComparable(rows, pairIndex, metricIndex, i)) {
-          minMicros = Math.min(minMicros, rows.baselines[i].getMicros(pairIndex, metricIndex));
-          maxMicros = Math.max(maxMicros, rows.baselines[i].getMicros(pairIndex, metricIndex));
-        }
+  @Override
+  public List<String> createNotes() {
+    List<String> notes = new ArrayList<>(new TreeSet<>(omissions));
+    for (int i = 0; i < reports.size(); i++) {
+      long matchedCount = Arrays.stream(matchedLinkCounts[i]).sum();
+      long unmatchedCount = reports.get(i).matrix().orElseThrow().countLinks() - matchedCount;
+      if (matchedCount == 0) {
+        throw Checks.createBadInput(
+            "the number of host pairs tested in both results", "at least 1", 0);
       }
-      if (maxMicros == 0) {
-        continue;
-      }
-      if (threshold == null
-          || threshold.isExceeded(
-              rows.current.getMicros(pairIndex, metricIndex), minMicros, maxMicros)) {
-        values.add(createValue(rows, pairIndex, metricIndex));
-      } else {
-        omittedCount++;
+      if (unmatchedCount > 0) {
+        notes.add(
+            ("not compared: " + Formats.formatCount(unmatchedCount, "link"))
+                + (" between hosts paired only in the "
+                    + (i < currentIndex ? "earlier" : "later")
+                    + " run"));
       }
     }
-    return omittedCount;
-  }
-
-  private Value createValue(Rows rows, int pairIndex, int metricIndex) {
-    List<Time> times = new ArrayList<>(rows.baselines.length);
-    for (int i = 0; i < rows.baselines.length; i++) {
-      if (isComparable(rows, pairIndex, metricIndex, i)) {
-        times.add(rows.baselines[i].getTime(pairIndex, metricIndex));
-      }
-    }
-    int hostA = rows.hostA;
-    return new Value(
-        () -> formatSubject(hostA, pairIndex),
-        HostPairSummarizer.METRICS.get(metricIndex),
-        times,
-        rows.current.getTime(pairIndex, metricIndex),
-        pairIndex == 0 && !Matching.isSimulated(currentReport));
-  }
-
-  private Series createSeries(Rows rows) {
-    List<Value> values = new ArrayList<>();
-    for (int pairIndex = 0; pairIndex < rows.current.linkCounts.length; pairIndex++) {
-      addValues(rows, pairIndex, null, values);
-    }
-    return new Series(values, List.of());
-  }
-
-  @Override
-  public Stream<Series> streamSeries() {
-    return IntStream.range(0, hosts.size()).mapToObj(this::getRows).map(this::createSeries);
-  }
-
-  @Override
-  public List<Change> getFaults() {
-    return faults;
-  }
-
-  @Override
-  public List<String> getNotes() {
     return notes;
   }
 }

@@ -3,17 +3,21 @@ package io.commprobe.report;
 import io.commprobe.Result;
 import io.commprobe.internal.stats.OrderStatistics;
 import io.commprobe.report.Comparison.Change;
-import io.commprobe.report.Comparison.Outcome;
 import java.util.List;
-import java.util.OptionalDouble;
-import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** Associates the times of a result with the corresponding times of its baselines. */
 interface Matching {
+  /** How a time summarizes its samples, in ascending order of the value that this gives. */
+  enum Statistic {
+    MINIMUM,
+    MEDIAN,
+    MEAN
+  }
+
   /** A time and the relative half-width of its interval, which is 0 if unknown. */
-  record Time(double micros, double error) {}
+  record Time(double micros, double error, Statistic statistic) {}
 
   /**
    * One quantity in the current result and in each baseline that has it.
@@ -36,7 +40,16 @@ interface Matching {
 
     /** Returns the logarithm of the current time over the baseline time. */
     double computeLogRatio() {
-      return Math.log(current.micros()) - Math.log(computeBaselineMicros());
+      return Math.log(current.micros() / computeBaselineMicros());
+    }
+
+    boolean mixesStatistics() {
+      for (Time baseline : baselines) {
+        if (baseline.statistic() != current.statistic()) {
+          return true;
+        }
+      }
+      return false;
     }
   }
 
@@ -44,39 +57,15 @@ interface Matching {
    * Values that are evaluated together.
    *
    * @param sizes the ascending message size of each value; empty if the values are independent
+   * @param faults the faults that appeared or disappeared among them
    */
-  record Series(List<Value> values, List<Integer> sizes) {}
+  record Series(List<Value> values, List<Integer> sizes, List<Change> faults) {}
 
-  /** The relative change that is too small to matter. */
-  record Threshold(double fraction) {
-    /** Returns whether a time is further than this outside the range of its baselines. */
-    boolean isExceeded(double micros, double minBaselineMicros, double maxBaselineMicros) {
-      return micros / maxBaselineMicros > 1 + fraction || minBaselineMicros / micros > 1 + fraction;
-    }
-  }
-
+  /** Returns the series, which may be computed again for each call. */
   Stream<Series> streamSeries();
 
-  /**
-   * Passes every series to {@code action}. It may omit independent values that are within the
-   * threshold, and returns how many it did. Must be called once, before the methods below.
-   */
-  default long scanSeries(Threshold threshold, Consumer<Series> action) {
-    streamSeries().forEachOrdered(action);
-    return 0;
-  }
-
-  /** Returns the faults that appeared or disappeared. */
-  List<Change> getFaults();
-
-  /** Returns notes on what could not be matched. */
-  List<String> getNotes();
-
-  static Change createFault(String subject, String description, boolean isNew) {
-    Outcome outcome = isNew ? Outcome.REGRESSED : Outcome.IMPROVED;
-    return new Change(
-        subject, description, OptionalDouble.empty(), OptionalDouble.empty(), 0, outcome);
-  }
+  /** Returns notes on what could not be matched. Every series must have been visited. */
+  List<String> createNotes();
 
   static boolean isSimulated(Result result) {
     return result.conditions().path().equals("simulated");

@@ -9,40 +9,36 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.ToDoubleFunction;
-import java.util.stream.DoubleStream;
+import java.util.stream.Collectors;
 
 /**
- * Estimates how far a time can differ between healthy launches. All quantities are logarithms of
- * ratios.
+ * Estimates how far a time can differ between healthy launches, as the logarithm of a ratio.
  *
- * <p>One baseline does not show that variation, so a prior stands in for it. Further baselines
- * measure it, and the two are combined as variances, weighted by degrees of freedom.
+ * <p>The noise is a prior, moved into the range that the spread of the baselines allows. One
+ * baseline allows any value, and the range narrows with each further one.
  */
 final class NoiseModel {
-  // An interval predicts the next call of the same launch, and launches differ by more than that.
-  private static final double INTERVAL_MULTIPLIER = 2;
+  /** How much longer a mean can be than a median, or a median than a minimum. */
+  static final double STATISTIC_RATIO = 1.13;
 
-  // A few baselines can all miss a rare state that a wide interval shows.
-  private static final double MIN_INTERVAL_MULTIPLIER = 1.5;
+  // What varies within a launch varies more between launches, by up to this many intervals.
+  private static final double INTERVAL_MULTIPLIER = 5;
 
   // Inside a host, times depend on the cores and caches that each launch happens to get.
-  private static final double SAME_HOST_PRIOR = Math.log(5);
+  private static final double PLACEMENT_NOISE = Math.log(5);
 
-  // What cores without a common cache can add to a message. Whatever its frequency, n baselines
-  // miss such a placement and the next launch has it with a probability below 1 / (e n).
-  private static final double PLACEMENT_MICROS = 1;
-  private static final int MIN_BASELINES_FOR_PLACEMENT = 20;
+  private static final double DEVIATION_COUNT = 3;
 
-  private static final double PRIOR_DEGREES_OF_FREEDOM = 1;
-  private static final double LAUNCH_DEVIATIONS = 3;
+  // A deviation with f degrees of freedom is 20^(1/f) times too small in about one case of 20.
+  private static final double DEVIATION_ODDS = 20;
 
   // Sizes up to this many positions away are pooled, because one size gives a poor estimate.
-  private static final int POOLING_RADIUS = 2;
+  private static final int POOLING_RADIUS = 3;
 
   // A limit on the scatter, in case it is itself the fault.
   private static final double MAX_SCATTER = Math.log(1.5);
-  private static final int MIN_SCATTER_STEPS = 10;
-  private static final int MAX_SCATTER_SERIES = 64;
+  private static final int MIN_SCATTER_VALUES = 11;
+  private static final int MAX_SCATTER_VALUES = 20_000;
 
   // The lower third of the steps is unaffected even when a fault changes most of the others. For
   // normal noise it ends at 0.431 standard deviations of a step, which is sqrt(2) times a change's.
@@ -52,120 +48,79 @@ final class NoiseModel {
   private final Map<String, Double> scatterByMetric = new HashMap<>();
 
   NoiseModel(Matching matching) {
-    Map<String, DoubleStream.Builder> logRatios = new HashMap<>();
     matching
         .streamSeries()
-        .limit(MAX_SCATTER_SERIES)
         .filter(series -> series.sizes().isEmpty())
         .flatMap(series -> series.values().stream())
-        .forEachOrdered(
-            value ->
-                logRatios
-                    .computeIfAbsent(value.metric(), unused -> DoubleStream.builder())
-                    .add(value.computeLogRatio()));
-    logRatios.forEach(
-        (metric, ratios) -> scatterByMetric.put(metric, computeScatter(ratios.build().toArray())));
-  }
-
-  /** A real change moves neighbouring values together, so the steps between them show the noise. */
-  private static double computeScatter(double[] logRatios) {
-    double[] steps = computeSteps(logRatios);
-    if (steps.length < MIN_SCATTER_STEPS) {
-      return 0;
-    }
-    // The largest of n normal values is near sqrt(2 ln n) deviations; one more is the margin.
-    double deviationCount = Math.sqrt(2 * Math.log(steps.length)) + 1;
-    double deviation =
-        OrderStatistics.computePercentile(steps, STEP_QUANTILE) / STEP_QUANTILE_DEVIATIONS;
-    double standardError = 1.5 * deviation / Math.sqrt(steps.length);
-    return Math.min(MAX_SCATTER, deviationCount * (deviation + standardError));
-  }
-
-  /** For sizes without intervals, such as another tool's table. */
-  private static double computeLocalScatter(List<Value> window) {
-    double[] steps = computeSteps(window.stream().mapToDouble(Value::computeLogRatio).toArray());
-    return Math.min(MAX_SCATTER, LAUNCH_DEVIATIONS * OrderStatistics.computePercentile(steps, 0.5));
-  }
-
-  private static double[] computeSteps(double[] logRatios) {
-    double[] steps = new double[logRatios.length - 1];
-    Arrays.setAll(steps, i -> Math.abs(logRatios[i + 1] - logRatios[i]));
-    return steps;
-  }
-
-  /** Returns the largest change that chance gives among the independent values of a metric. */
-  double getScatter(Value value) {
-    return scatterByMetric.getOrDefault(value.metric(), 0.0);
+        .limit(MAX_SCATTER_VALUES)
+        .collect(Collectors.groupingBy(Value::metric))
+        .forEach(
+            (metric, values) ->
+                scatterByMetric.put(
+                    metric, values.size() < MIN_SCATTER_VALUES ? 0 : computeScatter(values)));
   }
 
   /** Returns the largest change of the value at {@code index} that healthy launches can show. */
   double estimateNoise(Series series, int index) {
-    Value value = series.values().get(index);
-    double intervalError = computeIntervalError(value);
-    double launchVariance = computeLaunchVariance(value);
-    double prior = INTERVAL_MULTIPLIER * intervalError;
-    if (!series.sizes().isEmpty()) {
-      List<Value> window =
-          series
-              .values()
-              .subList(
-                  Math.max(0, index - POOLING_RADIUS),
-                  Math.min(series.values().size(), index + POOLING_RADIUS + 1));
-      launchVariance =
-          Math.max(launchVariance, computeMedian(window, NoiseModel::computeLaunchVariance));
-      prior =
-          Math.max(
-              prior, INTERVAL_MULTIPLIER * computeMedian(window, NoiseModel::computeIntervalError));
-      if (intervalError == 0 && series.values().size() > MIN_SCATTER_STEPS) {
-        prior = Math.max(prior, computeLocalScatter(window));
-      }
-    }
-    if (value.sameHost()) {
-      prior = Math.max(prior, SAME_HOST_PRIOR);
-    }
+    List<Value> values = series.values();
+    Value value = values.get(index);
+    int radius = series.sizes().isEmpty() ? 0 : POOLING_RADIUS;
+    List<Value> window =
+        values.subList(Math.max(0, index - radius), Math.min(values.size(), index + radius + 1));
+    double scatter =
+        radius > 0 && values.size() >= MIN_SCATTER_VALUES
+            ? computeScatter(window)
+            : scatterByMetric.getOrDefault(value.metric(), 0.0);
+    double interval = INTERVAL_MULTIPLIER * pool(value, window, NoiseModel::computeInterval);
+    double placement = value.sameHost() ? PLACEMENT_NOISE : 0;
+    double noise = Math.sqrt(scatter * scatter + interval * interval + placement * placement);
     int degreesOfFreedom = value.baselines().size() - 1;
-    double measured = LAUNCH_DEVIATIONS * LAUNCH_DEVIATIONS * launchVariance;
-    double combined =
-        Math.sqrt(
-            (PRIOR_DEGREES_OF_FREEDOM * prior * prior + degreesOfFreedom * measured)
-                / (PRIOR_DEGREES_OF_FREEDOM + degreesOfFreedom));
-    double minNoise =
-        Math.max(MIN_INTERVAL_MULTIPLIER * intervalError, computePlacementNoise(value));
-    return Math.max(Math.max(combined, minNoise), getScatter(value));
+    if (degreesOfFreedom > 0) {
+      double min = DEVIATION_COUNT * pool(value, window, NoiseModel::computeDeviation);
+      double max = min * Math.pow(DEVIATION_ODDS, 1.0 / degreesOfFreedom);
+      noise = Math.max(min, Math.min(max, noise));
+    }
+    return value.mixesStatistics() ? Math.hypot(noise, Math.log(STATISTIC_RATIO)) : noise;
   }
 
-  private static double computePlacementNoise(Value value) {
-    return value.sameHost() && value.baselines().size() < MIN_BASELINES_FOR_PLACEMENT
-        ? Math.min(SAME_HOST_PRIOR, Math.log1p(PLACEMENT_MICROS / value.computeBaselineMicros()))
-        : 0;
+  private static double pool(Value value, List<Value> window, ToDoubleFunction<Value> statistic) {
+    double own = statistic.applyAsDouble(value);
+    return window.size() == 1
+        ? own
+        : Math.max(
+            own, OrderStatistics.computeMedian(window.stream().mapToDouble(statistic).toArray()));
   }
 
-  private static double computeMedian(List<Value> values, ToDoubleFunction<Value> statistic) {
-    return OrderStatistics.computeMedian(values.stream().mapToDouble(statistic).toArray());
+  /** A real change moves neighbouring values together, so the steps between them show the noise. */
+  private static double computeScatter(List<Value> values) {
+    double[] steps = new double[values.size() - 1];
+    Arrays.setAll(
+        steps,
+        i -> Math.abs(values.get(i + 1).computeLogRatio() - values.get(i).computeLogRatio()));
+    // The largest of n normal values is near sqrt(2 ln n) deviations; one more is the margin.
+    double deviationCount = Math.sqrt(2 * Math.log(values.size())) + 1;
+    double deviation =
+        OrderStatistics.computePercentile(steps, STEP_QUANTILE) / STEP_QUANTILE_DEVIATIONS;
+    return Math.min(MAX_SCATTER, deviationCount * deviation);
   }
 
-  /** Returns the combined half-width of the current interval and the mean baseline interval. */
-  private static double computeIntervalError(Value value) {
+  /** Returns the mean of the current half-width and the baselines' mean half-width. */
+  private static double computeInterval(Value value) {
     double errorSum = 0;
     for (Time baseline : value.baselines()) {
       errorSum += baseline.error();
     }
-    double baselineError = errorSum / value.baselines().size();
-    double currentError = value.current().error();
-    return Math.log1p(Math.sqrt(baselineError * baselineError + currentError * currentError));
+    return Math.log1p((errorSum / value.baselines().size() + value.current().error()) / 2);
   }
 
-  /** Returns the variance of one more launch around the baselines' median; 0 for one baseline. */
-  private static double computeLaunchVariance(Value value) {
+  /** Returns the standard deviation of one more launch around the baselines' median. */
+  private static double computeDeviation(Value value) {
     int count = value.baselines().size();
-    if (count == 1) {
-      return 0;
-    }
-    double logMedian = Math.log(value.computeBaselineMicros());
-    double sumOfSquares = 0;
+    double median = value.computeBaselineMicros();
+    double squares = 0;
     for (Time baseline : value.baselines()) {
-      sumOfSquares += Math.pow(Math.log(baseline.micros()) - logMedian, 2);
+      squares += Math.pow(Math.log(baseline.micros() / median), 2);
     }
-    return sumOfSquares / (count - 1) * (1 + 1.0 / count);
+    return Math.sqrt(squares / Math.max(1, count - 1) * (1 + 1.0 / count));
   }
 }

@@ -1,47 +1,32 @@
 package io.commprobe.report;
 
-import io.commprobe.internal.util.Checks;
-import io.commprobe.links.Finding;
+import io.commprobe.links.Link;
 import io.commprobe.links.LinkReport;
 import io.commprobe.links.Tier;
-import io.commprobe.links.Verdict;
-import io.commprobe.report.Comparison.Change;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Stream;
 
-/** Matches link tests that lack a matrix, by the names of tiers and the hosts of findings. */
+/** Matches link tests that lack a matrix, by the levels of their tiers. */
 final class TierMatching implements Matching {
+  // A tier has no interval, so it gets a typical link's. Latency depends on the CPU's speed.
+  private static final double LATENCY_ERROR = 0.1;
+  private static final double TRANSFER_ERROR = 0.02;
+
   private final List<Value> values = new ArrayList<>();
-  private final List<Change> faults = new ArrayList<>();
+  private final LinkReport current;
 
   TierMatching(List<LinkReport> baselines, LinkReport current) {
+    this.current = current;
     for (Tier tier : current.tiers()) {
-      boolean sameHost = tier.name().equals("shared memory") && !Matching.isSimulated(current);
-      addValue(tier, "latency", Tier::latencyMicros, baselines, sameHost);
+      addValue(tier, "latency", Tier::latencyMicros, LATENCY_ERROR, baselines);
       addValue(
           tier,
           "transfer time",
-          other -> 1e6 * current.bytes() / other.bandwidthBytesPerSecond(),
-          baselines.stream().filter(baseline -> baseline.bytes() == current.bytes()).toList(),
-          sameHost);
-    }
-    for (Finding finding : current.findings()) {
-      if (baselines.stream().anyMatch(baseline -> hasHosts(baseline, finding))
-          && baselines.stream().noneMatch(baseline -> hasFinding(baseline, finding))) {
-        addFault(finding, true);
-      }
-    }
-    for (Finding finding : baselines.get(0).findings()) {
-      if (hasHosts(current, finding)
-          && !hasFinding(current, finding)
-          && baselines.stream().allMatch(baseline -> hasFinding(baseline, finding))) {
-        addFault(finding, false);
-      }
-    }
-    if (values.isEmpty() && faults.isEmpty()) {
-      throw Checks.createBadInput("the number of tiers in both results", "at least 1", 0);
+          other -> Link.toBytesPerSecond(current.bytes(), other.bandwidthBytesPerSecond()),
+          TRANSFER_ERROR,
+          baselines.stream().filter(baseline -> baseline.bytes() == current.bytes()).toList());
     }
   }
 
@@ -49,56 +34,36 @@ final class TierMatching implements Matching {
       Tier tier,
       String metric,
       ToDoubleFunction<Tier> toMicros,
-      List<LinkReport> baselines,
-      boolean sameHost) {
-    Time time = new Time(toMicros.applyAsDouble(tier), 0);
-    List<Time> baselineTimes =
+      double error,
+      List<LinkReport> baselines) {
+    boolean real = !Matching.isSimulated(current);
+    // A level can have several tiers, such as inside a socket and between sockets.
+    int index = streamTiers(current, tier.level()).toList().indexOf(tier);
+    List<Time> times =
         baselines.stream()
-            .flatMap(baseline -> baseline.tiers().stream())
-            .filter(other -> other.name().equals(tier.name()))
-            .map(other -> new Time(toMicros.applyAsDouble(other), 0))
-            .filter(TierMatching::isMeasured)
+            .flatMap(baseline -> streamTiers(baseline, tier.level()).skip(index).limit(1))
+            .map(
+                other ->
+                    new Time(toMicros.applyAsDouble(other), real ? error : 0, Statistic.MEDIAN))
+            .filter(time -> time.micros() > 0)
             .toList();
-    if (isMeasured(time) && !baselineTimes.isEmpty()) {
-      values.add(new Value(tier::name, metric, baselineTimes, time, sameHost));
+    Time time = new Time(toMicros.applyAsDouble(tier), real ? error : 0, Statistic.MEDIAN);
+    if (time.micros() > 0 && !times.isEmpty()) {
+      values.add(new Value(tier::name, metric, times, time, real && tier.level() == 0));
     }
   }
 
-  private static boolean isMeasured(Time time) {
-    return time.micros() > 0 && Double.isFinite(time.micros());
-  }
-
-  private void addFault(Finding finding, boolean isNew) {
-    String description = (isNew ? "new: " : "gone: ") + finding.description();
-    faults.add(Matching.createFault(String.join(" - ", finding.hosts()), description, isNew));
-  }
-
-  private static boolean hasHosts(LinkReport report, Finding finding) {
-    return report.conditions().hosts().containsAll(finding.hosts());
-  }
-
-  /** Returns whether {@code report} has {@code finding}, or a wider one that includes it. */
-  private static boolean hasFinding(LinkReport report, Finding finding) {
-    return report.findings().stream()
-        .anyMatch(
-            known ->
-                finding.hosts().containsAll(known.hosts())
-                    && known.scope().compareTo(finding.scope()) >= 0
-                    && (known.verdict() == Verdict.FAILED || finding.verdict() != Verdict.FAILED));
+  private static Stream<Tier> streamTiers(LinkReport report, int level) {
+    return report.tiers().stream().filter(tier -> tier.level() == level);
   }
 
   @Override
   public Stream<Series> streamSeries() {
-    return Stream.of(new Series(values, List.of()));
+    return Stream.of(new Series(values, List.of(), List.of()));
   }
 
   @Override
-  public List<Change> getFaults() {
-    return faults;
-  }
-
-  @Override
-  public List<String> getNotes() {
+  public List<String> createNotes() {
     return List.of("a result has no matrix, so only tiers and findings were compared");
   }
 }

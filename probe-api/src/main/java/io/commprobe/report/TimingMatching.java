@@ -13,7 +13,6 @@ import io.commprobe.group.OperationsResult;
 import io.commprobe.internal.stats.OrderStatistics;
 import io.commprobe.internal.util.Checks;
 import io.commprobe.internal.util.Formats;
-import io.commprobe.report.Comparison.Change;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -23,13 +22,18 @@ import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.IntFunction;
 import java.util.function.ToDoubleFunction;
-import java.util.stream.Collectors;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Matches pair and group results by message size, and an application's operations by name. */
 final class TimingMatching implements Matching {
-  private static final int MAX_LISTED_KEYS = 8;
+  // No network is faster, so a table that names no hosts ran inside one.
   private static final double MIN_NETWORK_LATENCY_MICROS = 0.7;
+
+  // The fastest of 8 normal samples is 1.4 deviations below the median, and rarely less than 0.7.
+  private static final double MAX_ERROR_PER_EXCESS = 3;
+
+  private static final Pattern TOOLS_WITH_MEANS = Pattern.compile("(?i)osu|omb|imb|mpich");
 
   /** Identifies a time within a result: by {@code bytes}, or by a non-empty {@code operation}. */
   private record Key(String metric, int bytes, String operation) {
@@ -66,7 +70,8 @@ final class TimingMatching implements Matching {
           if (times != null) {
             Series series =
                 seriesByMetric.computeIfAbsent(
-                    key.metric, unused -> new Series(new ArrayList<>(), new ArrayList<>()));
+                    key.metric,
+                    unused -> new Series(new ArrayList<>(), new ArrayList<>(), List.of()));
             series
                 .values()
                 .add(
@@ -87,12 +92,12 @@ final class TimingMatching implements Matching {
     return !Matching.isSimulated(result) && Set.copyOf(result.conditions().hosts()).size() == 1;
   }
 
-  /** An imported table names no hosts, but its latency can show that it ran inside one. */
   private static boolean isSharedMemoryTable(Result result) {
     Conditions conditions = result.conditions();
     return conditions.hosts().isEmpty()
         && !conditions.path().isEmpty()
         && conditions.mode() == Mode.PING_PONG
+        && result instanceof SweepResult
         && extractTimes(result).values().stream()
             .anyMatch(time -> time.micros() < MIN_NETWORK_LATENCY_MICROS);
   }
@@ -104,6 +109,10 @@ final class TimingMatching implements Matching {
         (key, timing) -> timings.computeIfAbsent(key, unused -> new ArrayList<>()).add(timing);
     if (result instanceof GroupResult group) {
       for (GroupMeasurement measurement : group.measurements()) {
+        // A collective of no data returns at once, and its time is the clock's resolution.
+        if (measurement.bytes() == 0 && group.measurements().size() > 1) {
+          continue;
+        }
         sink.accept(new Key("time", measurement.bytes(), ""), measurement.time().timing());
         Key key = new Key("non-blocking time", measurement.bytes(), "");
         measurement.overlap().ifPresent(overlap -> sink.accept(key, overlap.nonBlocking()));
@@ -122,6 +131,10 @@ final class TimingMatching implements Matching {
         measurement.reverse().ifPresent(reverse -> sink.accept(key, reverse));
       }
     }
+    Statistic statistic =
+        TOOLS_WITH_MEANS.matcher(result.conditions().path()).lookingAt()
+            ? Statistic.MEAN
+            : Statistic.MEDIAN;
     Map<Key, Time> times = new LinkedHashMap<>();
     timings.forEach(
         (key, repeats) ->
@@ -129,8 +142,17 @@ final class TimingMatching implements Matching {
                 key,
                 new Time(
                     computeMedian(repeats, Timing::medianMicros),
-                    computeMedian(repeats, Timing::relativeError))));
+                    computeMedian(repeats, TimingMatching::computeError),
+                    statistic)));
     return times;
+  }
+
+  // An interval has a minimum width, which hides how stable a time is that the wire determines.
+  private static double computeError(Timing timing) {
+    double excess = timing.medianMicros() / timing.minMicros() - 1;
+    return excess > 0
+        ? Math.min(timing.relativeError(), MAX_ERROR_PER_EXCESS * excess)
+        : timing.relativeError();
   }
 
   private static double computeMedian(List<Timing> timings, ToDoubleFunction<Timing> statistic) {
@@ -143,12 +165,7 @@ final class TimingMatching implements Matching {
             .filter(key -> key.metric.equals("time") && !otherKeys.contains(key))
             .map(key -> key.format(Formats::formatSize))
             .toList();
-    if (!names.isEmpty()) {
-      notes.add(
-          (Formats.formatCount(names.size(), noun) + " only in the " + run + " run: ")
-              + names.stream().limit(MAX_LISTED_KEYS).collect(Collectors.joining(", "))
-              + (names.size() > MAX_LISTED_KEYS ? ", ..." : ""));
-    }
+    Compatibility.describeUnmatched(noun, run, names).ifPresent(notes::add);
   }
 
   @Override
@@ -157,12 +174,7 @@ final class TimingMatching implements Matching {
   }
 
   @Override
-  public List<Change> getFaults() {
-    return List.of();
-  }
-
-  @Override
-  public List<String> getNotes() {
+  public List<String> createNotes() {
     return notes;
   }
 }

@@ -21,7 +21,6 @@ import io.commprobe.links.Link;
 import io.commprobe.links.LinkReport;
 import io.commprobe.report.Comparison.Outcome;
 import java.util.Arrays;
-import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalDouble;
@@ -31,6 +30,7 @@ import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.IntToDoubleFunction;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -49,14 +49,19 @@ class ComparisonTest {
   }
 
   private static Measurement createMeasurement(int bytes, double micros, double error) {
-    Timing timing = new Timing(micros, micros * (1 - error), micros * (1 + error), 0, micros, 9, 9);
+    return createMeasurement(
+        bytes, new Timing(micros, micros * (1 - error), micros * (1 + error), 0, micros, 9, 9));
+  }
+
+  private static Measurement createMeasurement(int bytes, Timing timing) {
     return new Measurement(
         bytes,
         timing,
         Optional.empty(),
         RoundTrips.none(),
         Set.of(),
-        ResultFixtures.createConditions(Mode.PING_PONG, List.of("a", "b")));
+        ResultFixtures.createConditions(Mode.PING_PONG, List.of("a", "b")),
+        0);
   }
 
   static List<String> findChanges(Outcome outcome, Result before, Result after) {
@@ -79,42 +84,73 @@ class ComparisonTest {
         .isFalse();
   }
 
-  @Test
-  void aQuarterOfTheRateLostExceedsTheIntervalsOfASteadyLink() {
-    assertThat(Comparison.of(createLatency(3, 0.1), createLatency(4, 0.1)).regressed()).isTrue();
+  @ParameterizedTest
+  @CsvSource({"0.998, REGRESSED", "0.92, INCONCLUSIVE"})
+  void theFastestSampleShowsWhetherTheWireDeterminesATime(double minFraction, Outcome expected) {
+    Function<Double, Measurement> latency =
+        micros ->
+            createMeasurement(
+                1,
+                new Timing(micros, 0.9 * micros, 1.1 * micros, minFraction * micros, micros, 8, 8));
+    assertThat(Comparison.of(latency.apply(3.0), latency.apply(4.0)).getOutcome())
+        .isEqualTo(expected);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"a", "b"})
+  void theSpreadOfFiveBaselinesIsTheNoise(String peerHost) {
+    Conditions conditions = ResultFixtures.createConditions(Mode.PING_PONG, List.of("a", peerHost));
+    Function<Double, Measurement> latency =
+        micros ->
+            new Measurement(
+                1,
+                createLatency(micros, 0.1).timing(),
+                Optional.empty(),
+                RoundTrips.none(),
+                Set.of(),
+                conditions,
+                0);
+    List<Measurement> baselines = Stream.of(1.0, 1.01, 0.99, 1.005, 0.995).map(latency).toList();
+    assertThat(Comparison.of(baselines, latency.apply(1.08), 0.05).regressed()).isTrue();
+    // Two launches can agree by chance.
+    assertThat(Comparison.of(baselines.subList(0, 2), latency.apply(1.3)).regressed()).isFalse();
   }
 
   @ParameterizedTest
   @CsvSource({
-    "5, 0.17, 0.44, INCONCLUSIVE", // another placement of the ranks
-    "20, 0.17, 0.44, REGRESSED",
-    "5, 0.17, 6, REGRESSED", // TCP instead of shared memory
-    "5, 100, 260, REGRESSED"
+    "foreign, osu_latency, 1.2, UNCHANGED",
+    "foreign, IMB PingPong, 1.33, REGRESSED",
+    "osu_latency, foreign, 0.85, UNCHANGED",
+    "osu_latency, foreign, 1.2, REGRESSED",
+    "osu_latency, IMB PingPong, 1.12, REGRESSED"
   })
-  void insideAHostFewBaselinesDoNotRuleOutAnotherPlacement(
-      int baselineCount, double beforeMicros, double afterMicros, Outcome expected) {
-    Conditions conditions = ResultFixtures.createConditions(Mode.PING_PONG, List.of("a", "a"));
-    List<Measurement> baselines =
-        Collections.nCopies(baselineCount, Measurement.of(1, beforeMicros, conditions));
-
-    assertThat(Comparison.of(baselines, Measurement.of(1, afterMicros, conditions)).getOutcome())
-        .isEqualTo(expected);
+  void anotherToolsMeansMayExceedOurMedians(
+      String before, String after, double micros, Outcome expected) {
+    Comparison comparison =
+        Comparison.of(
+            Measurement.of(1, 1, Conditions.of(before)),
+            Measurement.of(1, micros, Conditions.of(after)));
+    assertThat(comparison.getOutcome()).isEqualTo(expected);
+    assertThat(comparison.notes().toString().contains("means"))
+        .isEqualTo(before.equals("foreign") || after.equals("foreign"));
   }
 
   @Test
-  void aRegressionNeedsThreeAdjacentSizes() {
+  void aRegressionNeedsThreeAdjacentSizesOrMoreThanASpike() {
     SweepResult baseline = createSweep(p -> 1);
     SweepResult three = createSweep(p -> p >= 12 && p <= 14 ? 1.3 : p <= 2 ? 0.5 : 1);
     assertThat(findChanges(Outcome.REGRESSED, baseline, three))
         .containsExactly("4096: time", "8192: time", "16384: time");
     assertThat(findChanges(Outcome.IMPROVED, baseline, three))
         .containsExactly("1: time", "2: time", "4: time");
+    SweepResult narrow = createSweep(p -> p == 5 ? 4 : p == 12 || p == 13 ? 2 : p == 22 ? 10 : 1);
+    assertThat(findChanges(Outcome.REGRESSED, baseline, narrow))
+        .containsExactly("32: time", "4096: time", "8192: time", "4194304: time");
 
     Comparison spikes =
-        Comparison.of(baseline, createSweep(p -> p == 5 || p == 12 || p == 13 || p == 22 ? 3 : 1));
+        Comparison.of(baseline, createSweep(p -> p == 5 ? 2.9 : p == 12 || p == 13 ? 1.5 : 1));
     assertThat(spikes.getOutcome()).isEqualTo(Outcome.INCONCLUSIVE);
-    assertThat(spikes.regressed()).isFalse();
-    assertThat(spikes.countChanges(Outcome.INCONCLUSIVE)).isEqualTo(4);
+    assertThat(spikes.countChanges(Outcome.INCONCLUSIVE)).isEqualTo(3);
     assertThat(spikes.notes())
         .singleElement()
         .asString()
@@ -134,7 +170,7 @@ class ComparisonTest {
   }
 
   @Test
-  void withSparseSizesOnlyAnEndOfTheRangeCanRegressAlone() {
+  void aSizeWithoutCloseSizesCanRegressAlone() {
     Function<double[], Result> sparse =
         micros ->
             SweepResult.of(
@@ -147,7 +183,7 @@ class ComparisonTest {
         .containsExactly("1048576: time");
     assertThat(findChanges(Outcome.REGRESSED, baseline, sparse.apply(new double[] {2, 2, 100})))
         .containsExactly("1: time");
-    assertThat(findChanges(Outcome.INCONCLUSIVE, baseline, sparse.apply(new double[] {1, 4, 100})))
+    assertThat(findChanges(Outcome.REGRESSED, baseline, sparse.apply(new double[] {1, 3, 100})))
         .containsExactly("4096: time");
   }
 
@@ -307,7 +343,9 @@ class ComparisonTest {
         Measurement.of(4096, 2, ResultFixtures.createConditions(Mode.STREAM, List.of("a", "c")));
     assertThat(Comparison.of(ResultFixtures.createSweep(), one).notes())
         .containsExactly(
-            "hosts: was a, b; now a, c", "2 sizes only in the earlier run: 0 B, 64 KiB");
+            "1 host only in the earlier run: b",
+            "1 host only in the later run: c",
+            "2 sizes only in the earlier run: 0 B, 64 KiB");
     LinkReport three =
         ResultFixtures.createAllPairsReport(List.of("a", "b", "c"), (a, b) -> Link.of(a, b, 1, 1));
     LinkReport two =

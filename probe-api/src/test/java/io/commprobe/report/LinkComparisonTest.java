@@ -2,18 +2,23 @@ package io.commprobe.report;
 
 import static io.commprobe.report.ComparisonTest.findChanges;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.commprobe.links.Finding;
 import io.commprobe.links.Link;
 import io.commprobe.links.LinkCriteria;
+import io.commprobe.links.LinkMatrix;
 import io.commprobe.links.LinkReport;
+import io.commprobe.links.Tier;
 import io.commprobe.links.Topology;
 import io.commprobe.links.Verdict;
 import io.commprobe.report.Comparison.Outcome;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
+import java.util.function.Function;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -26,7 +31,9 @@ class LinkComparisonTest {
         ResultFixtures.createAllPairsReport(List.of("a", "b"), (a, b) -> Link.of(a, b, 1, 100));
     LinkReport bc =
         ResultFixtures.createAllPairsReport(List.of("b", "c"), (a, b) -> Link.of(a, b, 1, 200));
-    LinkReport abFailed = ResultFixtures.createAllPairsReport(List.of("a", "b"), Link::failed);
+    LinkReport abFailed =
+        LinkReport.diagnose(
+            LinkMatrix.builder(2).add(Link.failed(0, 1)).build(), List.of("a", "b"), ab.bytes());
     LinkReport abc =
         ResultFixtures.createAllPairsReport(
             List.of("a", "b", "c"), (a, b) -> Link.of(a, b, 1, 200));
@@ -38,19 +45,98 @@ class LinkComparisonTest {
     assertThat(Comparison.of(List.of(ab, abFailed), abFailed).regressed()).isFalse();
   }
 
-  @ParameterizedTest
-  @CsvSource({"0.2, 145, INCONCLUSIVE", "0.2, 200, REGRESSED", "0.07, 120, REGRESSED"})
-  void baselinesThatAgreeDoNotOverruleWideIntervals(float error, float micros, Outcome expected) {
-    List<LinkReport> baselines = Collections.nCopies(5, createTwoHostReport(100, error));
-
-    assertThat(Comparison.of(baselines, createTwoHostReport(micros, error)).getOutcome())
-        .isEqualTo(expected);
-  }
-
-  private static LinkReport createTwoHostReport(float micros, float error) {
+  private static LinkReport createTwoHostReport(float latency, float transfer, Link.Flag... flags) {
     return ResultFixtures.createAllPairsReport(
         List.of("a", "b"),
-        (a, b) -> new Link(a, b, 1, micros, micros, 0, error, Verdict.OK, Set.of()));
+        (a, b) -> new Link(a, b, latency, transfer, transfer, 0, 0, Verdict.OK, Set.of(flags)));
+  }
+
+  @Test
+  void aValueThatWasNotMeasuredIsNotCompared() {
+    LinkReport before = createTwoHostReport(1, 100);
+    for (LinkReport after :
+        List.of(
+            createTwoHostReport(0, 100),
+            createTwoHostReport(1, 0),
+            createTwoHostReport(50, 100, Link.Flag.LATENCY_CPU_WAIT))) {
+      for (Comparison comparison :
+          List.of(Comparison.of(before, after), Comparison.of(after, before))) {
+        assertThat(comparison.changes())
+            .extracting(Comparison.Change::outcome)
+            .containsExactly(Outcome.UNCHANGED);
+        assertThat(comparison.notes()).anyMatch(note -> note.contains("only one result"));
+      }
+    }
+    assertThatThrownBy(() -> Comparison.of(createTwoHostReport(0, 100), createTwoHostReport(1, 0)))
+        .hasMessageContaining("values measured in both results");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"120, UNCHANGED, UNCHANGED", "133, REGRESSED, IMPROVED"})
+  void aMedianMayExceedAMinimum(float medianMicros, Outcome forward, Outcome backward) {
+    LinkReport minimum = createTwoHostReport(1, 100, Link.Flag.TRANSFER_MINIMUM);
+    LinkReport median = createTwoHostReport(1, medianMicros);
+    assertThat(Comparison.of(minimum, median).getOutcome()).isEqualTo(forward);
+    assertThat(Comparison.of(median, minimum).getOutcome()).isEqualTo(backward);
+    assertThat(Comparison.of(minimum, median).notes()).anyMatch(note -> note.contains("minima"));
+  }
+
+  private static LinkReport replaceDiagnosis(
+      LinkReport report, List<Finding> findings, List<Tier> tiers, Optional<LinkMatrix> matrix) {
+    return new LinkReport(
+        report.schedule(),
+        report.bytes(),
+        findings,
+        tiers,
+        report.counts(),
+        report.rounds(),
+        matrix,
+        report.caveats(),
+        report.conditions(),
+        report.criteria(),
+        true,
+        "",
+        Topology.NONE,
+        List.of(),
+        Map.of());
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "HOST, a, 1.2, false",
+    "LINK, a b, 1.2, false",
+    "HOST, a, 2, true",
+    "HOST, b, 1.2, true",
+    "HOST, unknown, 1.2, true",
+    "UPLINK, a b, 1.2, true"
+  })
+  void aNewFindingIsARegressionWhateverTheTimes(
+      Finding.Scope scope, String hosts, double slowdown, boolean isNew) {
+    LinkReport times = createTwoHostReport(1, 100);
+    Function<List<Finding>, LinkReport> report =
+        findings -> replaceDiagnosis(times, findings, times.tiers(), times.matrix());
+    LinkReport known = report.apply(List.of(Finding.of(Finding.Scope.HOST, List.of("a"), 1.2)));
+    LinkReport after =
+        report.apply(List.of(Finding.of(scope, List.of(hosts.split(" ")), slowdown)));
+    assertThat(Comparison.of(report.apply(List.of()), after).regressed()).isTrue();
+    assertThat(Comparison.of(known, after).regressed()).isEqualTo(isNew);
+    assertThat(Comparison.of(after, report.apply(List.of())).regressed()).isFalse();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"0, 1.33, false", "0, 10, true", "1, 1.33, true"})
+  void everyTierInsideAHostHasTheNoiseOfOne(int level, double slowdown, boolean regressed) {
+    Function<Double, LinkReport> report =
+        factor ->
+            replaceDiagnosis(
+                createTwoHostReport(1, 100),
+                List.of(),
+                List.of(
+                    new Tier("shared memory", 0, 9, 1, 1e9),
+                    new Tier("second", level, 9, 2, 1e9 / factor)),
+                Optional.empty());
+    assertThat(Comparison.of(report.apply(1.0), report.apply(slowdown)).regressed())
+        .isEqualTo(regressed);
   }
 
   @Test
@@ -85,7 +171,7 @@ class LinkComparisonTest {
   }
 
   @Test
-  void oneSlowLinkIsFoundAmongMoreHostsThanAreCached() {
+  void oneSlowLinkIsFoundAmongManyHosts() {
     List<String> hosts = ResultFixtures.createHostNames(300, 1);
     LinkReport before = ResultFixtures.createAllPairsReport(hosts, (a, b) -> Link.of(a, b, 1, 100));
     LinkReport after =

@@ -1,24 +1,26 @@
 package io.commprobe.cli;
 
-import io.commprobe.Result;
 import io.commprobe.cli.input.InputFile;
+import io.commprobe.cli.input.Run;
+import io.commprobe.internal.render.ComparisonRenderer;
 import io.commprobe.internal.util.Checks;
 import io.commprobe.internal.util.Formats;
 import io.commprobe.report.Comparison;
+import io.commprobe.report.Comparison.Change;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalDouble;
 import java.util.concurrent.Callable;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import picocli.CommandLine.Spec;
 
 /** Compares a result file with baseline files, and exits with status 1 on a regression. */
 @Command(
@@ -40,7 +42,7 @@ final class CompareCommand implements Callable<Integer> {
   @Nullable String percent;
 
   @Mixin Output output;
-  @Spec CommandSpec command;
+  @Mixin InputOptions input;
 
   @Override
   public Integer call() {
@@ -49,28 +51,54 @@ final class CompareCommand implements Callable<Integer> {
     if (files.size() < 2) {
       throw Checks.createBadInput("the number of files (OLD... NEW)", "at least 2", files.size());
     }
-    List<Result> results = readResults();
-    Result current = results.get(results.size() - 1);
-    Comparison comparison =
-        Comparison.of(results.subList(0, results.size() - 1), current, threshold);
-    ComparisonView view = new ComparisonView(comparison, threshold, current);
-    output.writeTable(view.createTable(), view::renderReport);
+    Path currentFile = files.get(files.size() - 1);
+    Collection<Path> baselineFiles = selectBaselineFiles();
+    Map<Path, List<Run>> runs =
+        Stream.concat(baselineFiles.stream(), Stream.of(currentFile))
+            .distinct()
+            .toList()
+            .parallelStream()
+            .collect(
+                Collectors.toMap(
+                    file -> file,
+                    file -> InputFile.readRuns(file, input.selector),
+                    (a, b) -> a,
+                    LinkedHashMap::new));
+    List<Run> current = runs.getOrDefault(currentFile, List.of());
+    runs.keySet().retainAll(baselineFiles);
+    Map<String, Comparison> parts = RunMatcher.compareRuns(runs, current, threshold);
+    output.writeTable(createRows(parts), writer -> ComparisonRenderer.renderParts(parts, writer));
     if (output.printsData()) {
-      for (String note : comparison.notes()) {
-        command.commandLine().getErr().println("note: " + Formats.escapeControlCharacters(note));
-      }
+      parts.values().stream()
+          .flatMap(part -> part.notes().stream())
+          .distinct()
+          .forEach(input::printNote);
     }
-    return comparison.regressed() ? Main.FAULT_FOUND : Main.OK;
+    return parts.values().stream().anyMatch(Comparison::regressed) ? Main.FAULT_FOUND : Main.OK;
   }
 
-  /** Returns the baselines and then the new result. */
-  private List<Result> readResults() {
-    List<Path> selected = new ArrayList<>(selectBaselineFiles());
-    selected.add(files.get(files.size() - 1));
-    // Small files are read in order, and so are their notes.
-    boolean large =
-        selected.stream().allMatch(file -> file.toFile().length() > InputFile.MAX_TABLE_BYTES);
-    return (large ? selected.parallelStream() : selected.stream()).map(output::readInput).toList();
+  private static Rows createRows(Map<String, Comparison> parts) {
+    return new Rows(
+        "subject,figure,old_us,new_us,change_percent,noise_percent,outcome",
+        () ->
+            parts.entrySet().stream()
+                .flatMap(
+                    part -> {
+                      String prefix = parts.size() > 1 ? part.getKey() + ": " : "";
+                      return part.getValue().changes().map(change -> createRow(prefix, change));
+                    }));
+  }
+
+  private static List<Object> createRow(String figurePrefix, Change change) {
+    OptionalDouble relativeChange = change.relativeChange();
+    return List.of(
+        change.subject(),
+        figurePrefix + change.figure(),
+        Rows.toCell(change.beforeMicros()),
+        Rows.toCell(change.afterMicros()),
+        relativeChange.isPresent() ? 100 * relativeChange.getAsDouble() : "",
+        relativeChange.isPresent() ? 100 * change.noise() : "",
+        Formats.formatConstant(change.outcome()));
   }
 
   /**

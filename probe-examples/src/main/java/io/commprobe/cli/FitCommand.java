@@ -34,13 +34,14 @@ final class FitCommand implements Runnable {
       description = "Print the model's one-way time for these sizes.")
   List<Long> sizes = new ArrayList<>();
 
+  @Mixin InputOptions input;
   @Mixin Output output;
 
   @Override
   public void run() {
     output.checkWritable();
     sizes.forEach(Checks::requireMessageSize);
-    Result result = output.readInput(file);
+    Result result = input.readResult(file);
     if (!(result instanceof SweepResult sweep)) {
       throw Checks.createBadInput(
           "the result in " + file, "a sweep", "a " + result.getClass().getSimpleName());

@@ -13,11 +13,12 @@ final class ReportCommand implements Runnable {
   @Parameters(paramLabel = "FILE", description = "A saved result, or a table that fit reads.")
   Path file;
 
+  @Mixin InputOptions input;
   @Mixin Output output;
 
   @Override
   public void run() {
     output.checkWritable();
-    output.writeResult(output.readInput(file));
+    output.writeResult(input.readResult(file));
   }
 }

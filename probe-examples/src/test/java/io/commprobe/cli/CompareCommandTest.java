@@ -45,7 +45,13 @@ class CompareCommandTest {
             .mapToObj(
                 bytes ->
                     new Measurement(
-                        bytes, Timing.of(micros), reverse, RoundTrips.none(), Set.of(), conditions))
+                        bytes,
+                        Timing.of(micros),
+                        reverse,
+                        RoundTrips.none(),
+                        Set.of(),
+                        conditions,
+                        0))
             .toList();
     Path file = directory.resolve(name + ".json");
     Results.save(SweepResult.of(measurements), file);

@@ -20,7 +20,7 @@ record Column(String title, String words) {
   private static final String SIZE_NOUN = "size|length|len|bytes?|nbytes|msgsize|msglen";
   private static final String MICROSECONDS = "us|usecs?|micros|microsecs?|microseconds?";
   static final String QUALIFIER =
-      "avg|average|mean|median|min|max|tail|p\\d+|one|round|half|transfer|message|msg|in";
+      "avg|average|mean|median|min|max|tail|p\\d+|one|round|half|transfer|transmit|pure|coll|message|msg|in";
 
   private static final Map<String, Double> TIME_UNITS =
       Map.of(
@@ -92,7 +92,7 @@ record Column(String title, String words) {
   int getPreference() {
     if (!isTime()
         || hasWord(
-            "min|minimum|max|maximum|low|high|p\\d+|tail|reverse|std|stddev|stdev|sd|err|error|total|percentile|variance|jitter")) {
+            "min|minimum|max|maximum|low|high|p\\d+|tail|reverse|std|stddev|stdev|sd|sigma|err|error|total|percentile|variance|jitter")) {
       return 3;
     }
     if (hasWord("avg|average|mean") || isRoundTrip()) {

@@ -42,7 +42,7 @@ record Header(
         line,
         columns,
         hasCommas,
-        findFirst(columns, Column::isSize),
+        findSizeIndex(columns),
         findTimeIndex(columns),
         findFirst(columns, Column::isBandwidth));
   }
@@ -137,6 +137,12 @@ record Header(
         .orElse(-1);
   }
 
+  // With a derived datatype, OSU's "Size" is the extent in memory and not what is sent.
+  private static int findSizeIndex(List<Column> columns) {
+    int index = findFirst(columns, column -> column.words().equals("transmit size"));
+    return index >= 0 ? index : findFirst(columns, Column::isSize);
+  }
+
   private static int findTimeIndex(List<Column> columns) {
     int best = columns.stream().mapToInt(Column::getPreference).min().orElseThrow();
     return findFirst(columns, column -> best < 3 && column.getPreference() == best);
@@ -160,9 +166,9 @@ record Header(
     List<String> times =
         columns.stream().filter(c -> c.getPreference() == best).map(Column::title).toList();
     List<String> sizes = columns.stream().filter(Column::isSize).map(Column::title).toList();
-    if (times.size() > 1 || sizes.size() > 1) {
+    if (times.size() > 1 || (sizes.size() > 1 && findColumn("transmit size") < 0)) {
       throw line.createError(
-          "keep only one of the columns " + String.join(", ", sizes.size() > 1 ? sizes : times));
+          "keep only one of the columns " + String.join(", ", times.size() > 1 ? times : sizes));
     }
   }
 

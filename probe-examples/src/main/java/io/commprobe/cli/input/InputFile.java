@@ -13,13 +13,14 @@ import java.io.InputStreamReader;
 import java.io.SequenceInputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 
 /** Reads the input file of a command, and detects its format from its content. */
 public final class InputFile {
-  /** A larger file can only be a saved result, which is read without notes. */
-  public static final int MAX_TABLE_BYTES = 16 << 20;
+  private static final int MAX_TABLE_BYTES = 16 << 20;
 
   private static final Pattern JSON = Pattern.compile("\uFEFF?\\s*+\\{\\s*+(\"|}|$)");
 
@@ -30,17 +31,38 @@ public final class InputFile {
     return JSON.matcher(start).lookingAt();
   }
 
-  /** Like {@link #read(Path, Consumer)}, but discards the notes. */
+  /** Like {@link #read(Path, String, Consumer)}, with no selector. */
+  public static Result read(Path file, Consumer<String> notes) {
+    return read(file, "", notes);
+  }
+
+  /** Like {@link #read(Path, String, Consumer)}, with no selector and without notes. */
   public static Result read(Path file) {
-    return read(file, note -> {});
+    return read(file, "", note -> {});
   }
 
   /**
    * Returns the result in a file or a pipe, or throws {@code BAD_INPUT}.
    *
+   * @param selector words that the name of a log's table must have; empty for any table
    * @param notes receives what the user should know about how a log was read
    */
-  public static Result read(Path file, Consumer<String> notes) {
+  public static Result read(Path file, String selector, Consumer<String> notes) {
+    return readFile(
+        file,
+        selector,
+        log -> log.readPreferred(note -> notes.accept(file + ": " + note)),
+        saved -> saved);
+  }
+
+  /** Returns every run that {@code selector} matches, or throws if one of them cannot be read. */
+  public static List<Run> readRuns(Path file, String selector) {
+    return readFile(
+        file, selector, RunCombiner::readAllRuns, saved -> List.of(new Run("", "", 1, saved)));
+  }
+
+  private static <T> T readFile(
+      Path file, String selector, Function<RunCombiner, T> fromLog, Function<Result, T> fromJson) {
     try (InputStream in = Files.newInputStream(file)) {
       byte[] start = in.readNBytes(MAX_TABLE_BYTES + 1);
       String text = new String(start, UTF_8);
@@ -51,15 +73,15 @@ public final class InputFile {
         if (text.isBlank()) {
           throw Line.createFileError("it is empty");
         }
-        return TableReader.read(text, note -> notes.accept(file + ": " + note));
+        return fromLog.apply(new RunCombiner(TableReader.readTables(text), selector));
       }
       if (!Files.isRegularFile(file)) {
         InputStream whole = new SequenceInputStream(new ByteArrayInputStream(start), in);
-        return Results.read(new InputStreamReader(whole, UTF_8.newDecoder()));
+        return fromJson.apply(Results.read(new InputStreamReader(whole, UTF_8.newDecoder())));
       }
     } catch (IOException | ProbeException e) {
       throw FileErrors.createReadError(file, e);
     }
-    return Results.load(file);
+    return fromJson.apply(Results.load(file));
   }
 }

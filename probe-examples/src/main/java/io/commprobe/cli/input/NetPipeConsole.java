@@ -72,7 +72,8 @@ final class NetPipeConsole {
   }
 
   private void startRun(Banner banner) {
-    runs.add(new Table(Optional.of(banner), Optional.of(HEADER), List.of(), new ArrayList<>()));
+    runs.add(
+        new Table(Optional.of(banner), Optional.of(HEADER), List.of(), "", "", new ArrayList<>()));
     pendingNotice = Optional.empty();
   }
 
@@ -83,7 +84,7 @@ final class NetPipeConsole {
         && !runs.isEmpty()
         && !runs.get(runs.size() - 1).rows().isEmpty()) {
       Table last = runs.remove(runs.size() - 1);
-      runs.add(new Table(pendingNotice, last.header(), last.captions(), last.rows()));
+      runs.add(new Table(pendingNotice, last.header(), List.of(), "", "", last.rows()));
     }
     return runs;
   }

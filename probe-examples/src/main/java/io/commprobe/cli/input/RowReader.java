@@ -17,7 +17,6 @@ final class RowReader {
   private final double bytesPerUnit;
 
   RowReader(Header header, List<Line> lines) {
-    header.checkUnambiguous();
     this.header = header;
     bytesPerUnit = header.columns().get(header.sizeIndex()).getBytesPerUnit(header.line());
     rows =
@@ -57,8 +56,12 @@ final class RowReader {
     return rows;
   }
 
-  /** Reads the time column, and checks a bandwidth column against it. */
-  List<Measurement> readTimes(Conditions conditions) {
+  /**
+   * Reads the time column.
+   *
+   * @param onePair whether a bandwidth column must be bytes / time, and an empty message takes time
+   */
+  List<Measurement> readTimes(Conditions conditions, boolean onePair) {
     double microsPerUnit =
         header.columns().get(header.timeIndex()).getOneWayMicrosPerUnit(header.line());
     boolean ownFormat = SweepCsv.matches(header);
@@ -66,10 +69,13 @@ final class RowReader {
     List<Measurement> measurements = new ArrayList<>();
     for (Row row : rows) {
       double micros = microsPerUnit * row.parseCell(header.timeIndex(), "time");
+      if (!onePair && micros == 0 && parseBytes(row) == 0) {
+        continue;
+      }
       Measurement measurement = createMeasurement(row.line(), parseBytes(row), micros, conditions);
       measurements.add(ownFormat ? SweepCsv.addColumns(measurement, row) : measurement);
       int index = header.bandwidthIndex();
-      if (index >= 0 && !ownFormat && NumberParser.isNumeral(row.cells().get(index))) {
+      if (index >= 0 && onePair && !ownFormat && NumberParser.isNumeral(row.cells().get(index))) {
         // IMB computes the bandwidth of concurrent groups from the slowest one.
         double slowestMicros = row.findNumber("t max usec").orElse(micros);
         validator.addRow(row.parseCell(index, "bandwidth"), measurement, slowestMicros);
@@ -82,7 +88,7 @@ final class RowReader {
   /** Reads OSU's bandwidth column as the time per message. Omits rows that were rounded to 0. */
   List<Measurement> readBandwidths(Conditions conditions) {
     Column column = header.columns().get(header.bandwidthIndex());
-    if (!column.words().matches(".*\\bmb (/|per) s(ec)?")) {
+    if (!column.words().matches(".*\\bmb(ytes)? (/|per) s(ec)?")) {
       throw header.line().createError("the unit of '" + column.title() + "' must be MB/s");
     }
     List<Measurement> measurements = new ArrayList<>();

@@ -2,9 +2,14 @@ package io.commprobe.cli.input;
 
 import io.commprobe.Conditions;
 import io.commprobe.Measurement;
+import io.commprobe.Result;
 import io.commprobe.RoundTrips;
 import io.commprobe.SweepResult;
 import io.commprobe.Timing;
+import io.commprobe.group.BufferKind;
+import io.commprobe.group.GroupMeasurement;
+import io.commprobe.group.GroupResult;
+import io.commprobe.group.GroupTiming;
 import io.commprobe.internal.stats.OrderStatistics;
 import io.commprobe.internal.util.Formats;
 import java.util.ArrayList;
@@ -12,62 +17,95 @@ import java.util.Arrays;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.DoubleSummaryStatistics;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
-import java.util.regex.MatchResult;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
-/** Selects one benchmark among a log's tables, and combines its runs by their median. */
+/** Turns a log's tables into results. */
 final class RunCombiner {
   /** Runs that differ by more than this factor probably measured different links. */
   private static final double MAX_SPREAD = 2;
 
-  private static final Pattern GROUP_COUNT = Pattern.compile("(?i)(\\d+)\\W+groups\\W+of\\b");
+  private static final int MAX_LISTED_NAMES = 8;
 
-  private static final Pattern OSU_OPTION =
-      Pattern.compile("(send|receive) buffer on (device|managed)|persistent(?= test)");
+  private final Map<BenchmarkName, List<Table>> runsByName = new LinkedHashMap<>();
 
-  /** Ping-pong before stream before bidirectional; then one pair, a named tool, no options. */
-  private static final Comparator<Table> PREFERENCE =
-      Comparator.comparing(Table::getMode)
-          .thenComparing(table -> describeConcurrency(table).isPresent())
-          .thenComparing(table -> table.banner().isEmpty())
-          .thenComparing(table -> describeVariant(table).isPresent());
-
-  private RunCombiner() {}
-
-  static SweepResult combine(List<Table> tables, Consumer<String> notes) {
-    List<Table> supported = tables.stream().filter(table -> table.findError().isEmpty()).toList();
-    if (supported.isEmpty()) {
-      throw tables.get(0).findError().orElseThrow();
+  /** Keeps the tables whose name has the words of {@code selector}. */
+  RunCombiner(List<Table> tables, String selector) {
+    for (Table table : tables) {
+      runsByName.computeIfAbsent(BenchmarkName.of(table), unused -> new ArrayList<>()).add(table);
     }
-    Table first = supported.stream().min(PREFERENCE).orElseThrow();
-    List<Table> runs =
-        supported.stream()
-            .filter(
-                table ->
-                    table.getSource().equals(first.getSource())
-                        && describeVariant(table).equals(describeVariant(first))
-                        && describeConcurrency(table).equals(describeConcurrency(first)))
-            .toList();
-    Map<Integer, List<Measurement>> bySize = groupBySize(runs);
-    if (runs.size() < tables.size()) {
+    if (runsByName.keySet().stream().noneMatch(name -> name.matches(selector))) {
+      throw Line.createFileError("--table '" + selector + "' matches none of " + listNames());
+    }
+    runsByName.keySet().removeIf(name -> !name.matches(selector));
+  }
+
+  private String listNames() {
+    return Formats.formatList(
+        runsByName.keySet().stream().map(name -> "'" + name + "'").toList(), MAX_LISTED_NAMES);
+  }
+
+  /** Returns every run by itself, or throws if one cannot be read. */
+  List<Run> readAllRuns() {
+    List<Run> all = new ArrayList<>();
+    runsByName.forEach(
+        (name, runs) -> {
+          for (Table run : runs) {
+            if (run.findSuite().isEmpty() && run.findError().isPresent()) {
+              throw run.findError().get();
+            }
+            Result result = combineRuns(name, List.of(run), note -> {});
+            all.add(new Run(name.toString(), run.label(), run.rows().get(0).number(), result));
+          }
+        });
+    return all;
+  }
+
+  /** Returns the median over the runs of the preferred benchmark. */
+  Result readPreferred(Consumer<String> notes) {
+    Table firstTable = runsByName.values().iterator().next().get(0);
+    int tableCount = runsByName.values().stream().mapToInt(List::size).sum();
+    runsByName.values().forEach(runs -> runs.removeIf(run -> run.findError().isPresent()));
+    runsByName.values().removeIf(List::isEmpty);
+    // A pair before a collective, ping-pong before stream, a named tool, the most processes.
+    Map.Entry<BenchmarkName, List<Table>> preferred =
+        runsByName.entrySet().stream()
+            .min(
+                Map.Entry.<BenchmarkName, List<Table>>comparingByValue(
+                        Comparator.comparing(
+                            runs -> runs.get(0),
+                            Comparator.comparing((Table run) -> run.findSuite().isPresent())
+                                .thenComparing(Table::getMode)
+                                .thenComparing(run -> run.banner().isEmpty())))
+                    .thenComparing(entry -> -entry.getKey().processCount())
+                    .thenComparing(entry -> entry.getKey().options().size()))
+            .orElseThrow(() -> firstTable.findError().orElseThrow());
+    List<Table> runs = preferred.getValue();
+    if (runs.size() < tableCount) {
+      runsByName.remove(preferred.getKey());
       notes.accept(
-          "read "
-              + first.getSource()
-              + " from line "
-              + first.rows().get(0).number()
-              + ", and skipped "
-              + Formats.formatCount(tables.size() - runs.size(), "table")
-              + " of other benchmarks");
+          ("read "
+                  + preferred.getKey().source()
+                  + " from line "
+                  + runs.get(0).rows().get(0).number())
+              + (", and skipped " + Formats.formatCount(tableCount - runs.size(), "table"))
+              + (runsByName.isEmpty()
+                  ? " of other benchmarks"
+                  : "; --table selects " + listNames()));
     }
-    List<String> remarks = new ArrayList<>();
-    describeVariant(first).ifPresent(remarks::add);
-    describeConcurrency(first).ifPresent(remarks::add);
+    return combineRuns(preferred.getKey(), runs, notes);
+  }
+
+  private static Result combineRuns(BenchmarkName name, List<Table> runs, Consumer<String> notes) {
+    Table first = runs.get(0);
+    Map<Integer, List<Measurement>> bySize = groupBySize(runs);
+    List<String> remarks = new ArrayList<>(name.options());
     describeRuns(bySize.values()).ifPresent(remarks::add);
     remarks.forEach(notes);
 
@@ -75,6 +113,8 @@ final class RunCombiner {
     Conditions original = bySize.values().iterator().next().get(0).conditions();
     remarks.add(0, original.path());
     Conditions conditions = RowReader.createConditions(String.join("; ", remarks), original.mode());
+    List<Measurement> measurements =
+        bySize.values().stream().map(repeats -> combineRepeats(repeats, conditions)).toList();
     List<Integer> skippedSizes =
         runs.stream()
             .flatMap(run -> run.rows().stream())
@@ -82,10 +122,26 @@ final class RunCombiner {
             .filter(bytes -> !bySize.containsKey(bytes))
             .distinct()
             .toList();
+    if (first.findSuite().isPresent()) {
+      return new GroupResult(
+          first.banner().flatMap(Banner::findCollective),
+          0,
+          BufferKind.DIRECT,
+          0,
+          measurements.stream().map(RunCombiner::toGroupMeasurement).toList(),
+          skippedSizes,
+          conditions,
+          first.findSuite());
+    }
     return SweepResult.of(
-        bySize.values().stream().map(repeats -> combineRepeats(repeats, conditions)).toList(),
+        measurements,
         runs.size() == 1 ? SweepCsv.readRefinements(first, conditions) : List.of(),
         skippedSizes);
+  }
+
+  private static GroupMeasurement toGroupMeasurement(Measurement point) {
+    GroupTiming time = new GroupTiming(point.timing(), point.timing().highMicros(), 0, Set.of());
+    return new GroupMeasurement(point.bytes(), time, Optional.empty());
   }
 
   private static Map<Integer, List<Measurement>> groupBySize(List<Table> runs) {
@@ -98,30 +154,6 @@ final class RunCombiner {
     }
     return all.stream()
         .collect(Collectors.groupingBy(Measurement::bytes, TreeMap::new, Collectors.toList()));
-  }
-
-  /** Returns the options in OSU's title lines that change what a program measures. */
-  private static Optional<String> describeVariant(Table table) {
-    String options =
-        table.captions().stream()
-            .flatMap(line -> OSU_OPTION.matcher(Column.of(line.text()).words()).results())
-            .map(MatchResult::group)
-            .distinct()
-            .collect(Collectors.joining(", "));
-    return Optional.of(options).filter(text -> !text.isEmpty());
-  }
-
-  private static Optional<String> describeConcurrency(Table table) {
-    Optional<String> count =
-        table.captions().stream()
-            .flatMap(line -> GROUP_COUNT.matcher(line.text()).results())
-            .map(match -> match.group(1))
-            .findFirst();
-    if (count.isPresent() || table.getSource().equals(Banner.MULTI_PING_PONG)) {
-      return Optional.of(count.orElse("several") + " pairs ran concurrently");
-    }
-    return Optional.of("the mean over all pairs, which ran concurrently")
-        .filter(note -> table.getSource().equals(Banner.MULTI_LATENCY));
   }
 
   private static Optional<String> describeRuns(Collection<List<Measurement>> sizes) {

@@ -95,6 +95,6 @@ final class SweepCsv {
     double[] values = Arrays.stream(text.split(":", -1)).mapToDouble(Double::parseDouble).toArray();
     Timing timing = createTiming(values[1], values[2], values[3], values[2], values[1], 1, 1);
     return new Measurement(
-        (int) values[0], timing, Optional.empty(), RoundTrips.none(), Set.of(), conditions);
+        (int) values[0], timing, Optional.empty(), RoundTrips.none(), Set.of(), conditions, 0);
   }
 }

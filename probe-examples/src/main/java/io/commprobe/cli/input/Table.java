@@ -4,6 +4,8 @@ import io.commprobe.Conditions;
 import io.commprobe.Measurement;
 import io.commprobe.Mode;
 import io.commprobe.ProbeException;
+import io.commprobe.group.TimeDefinition;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
@@ -15,14 +17,20 @@ import java.util.regex.Pattern;
  * @param banner the benchmark that announced them
  * @param header the names of their columns
  * @param captions the last other lines above them, in file order
+ * @param label the line above the banner, or the last caption if there is no banner; or empty
+ * @param key the cells that distinguish these rows from others under the same header; or empty
  * @param rows the rows
  */
 record Table(
-    Optional<Banner> banner, Optional<Header> header, List<Line> captions, List<Line> rows) {
+    Optional<Banner> banner,
+    Optional<Header> header,
+    List<Line> captions,
+    String label,
+    String key,
+    List<Line> rows) {
   static final String ADD_HEADER = "name the columns in a header such as bytes,one_way_us";
   static final String SUPPORTED =
-      "expected the output of osu_latency, osu_bw, osu_bibw, OMB-J, IMB PingPong, NetPIPE, "
-          + "ib_write_lat or ib_send_lat, or columns of bytes and ping-pong times";
+      "expected the output of OSU, IMB, NetPIPE, ib_write_lat or ib_send_lat, or columns of bytes and ping-pong times";
 
   private static final int UNIT_CAPTION_COUNT = 5;
   private static final Pattern SKIPPED =
@@ -34,8 +42,20 @@ record Table(
     return skipped.matches() ? Optional.of(Integer.valueOf(skipped.group(1))) : Optional.empty();
   }
 
-  String getSource() {
-    return banner.map(Banner::name).orElse("table");
+  /** Returns a table like this one, with a key and no rows yet. */
+  Table createPart(String partKey) {
+    return new Table(banner, header, captions, label, partKey, new ArrayList<>());
+  }
+
+  /** Returns the suite, if this is a benchmark of OSU or IMB that does not time a pair. */
+  Optional<TimeDefinition> findSuite() {
+    return banner.flatMap(Banner::suite);
+  }
+
+  /** Returns whether this is IMB-P2P's PingPong, whose bandwidth is the sum over its pairs. */
+  boolean sumsPairs() {
+    return banner.filter(b -> b.name().equals(Banner.PING_PONG)).isPresent()
+        && header.filter(h -> h.findColumn("msg / sec") >= 0).isPresent();
   }
 
   Mode getMode() {
@@ -51,7 +71,9 @@ record Table(
   }
 
   private boolean isBandwidthTest() {
-    return banner.filter(Banner::isBandwidthTest).isPresent();
+    return banner.filter(Banner::isBandwidthTest).isPresent()
+        || (findSuite().isPresent()
+            && header.filter(h -> h.timeIndex() < 0 && h.bandwidthIndex() >= 0).isPresent());
   }
 
   /** Returns an error if the nearest of these lines that names a benchmark is not a ping-pong's. */
@@ -96,6 +118,9 @@ record Table(
       return Optional.of(
           "a perftest table without the title that tells a write or send from a read");
     }
+    if (columns.findColumn("msgsize") >= 0 && columns.findColumn("sigma us") >= 0) {
+      return Optional.of("an MPICH table without the title that tells p2p_latency from p2p_bw");
+    }
     if (columns.columns().stream().anyMatch(column -> column.isTime() && column.hasWord("max"))
         && columns.columns().stream().anyMatch(column -> column.hasWord("repetitions|iterations"))
         && columns.bandwidthIndex() < 0
@@ -117,22 +142,31 @@ record Table(
     return rows.stream().filter(row -> findSkippedSize(row).isEmpty()).toList();
   }
 
-  /** Returns the measurements of a table that has no {@link #findError error}. */
+  /** Returns the measurements of a table that has a suite or no {@link #findError error}. */
   List<Measurement> readMeasurements() {
     List<Line> measured = getMeasuredRows();
     if (measured.isEmpty()) {
       return List.of();
     }
-    Conditions conditions = RowReader.createConditions(getSource(), getMode());
+    Conditions conditions =
+        RowReader.createConditions(banner.map(Banner::name).orElse("table"), getMode());
     if (isBandwidthTest()) {
       return new RowReader(header.orElseGet(() -> Header.of("bytes MB/s")), measured)
           .readBandwidths(conditions);
+    }
+    if (header.isEmpty() && findSuite().isPresent()) {
+      throw measured.get(0).createError("the header above this row is missing");
     }
     if (header.isEmpty() && measured.get(0).getFilledCells().size() > 2) {
       return NetPipe.readMeasurements(measured);
     }
     Header columns = header.orElseGet(() -> Header.of("bytes time"));
-    List<Measurement> measurements = new RowReader(columns, measured).readTimes(conditions);
+    if (findSuite().isEmpty()) {
+      columns.checkUnambiguous();
+    }
+    List<Measurement> measurements =
+        new RowReader(columns, measured)
+            .readTimes(conditions, findSuite().isEmpty() && !sumsPairs());
     if (columns.columns().get(columns.timeIndex()).findTimeUnit().isEmpty()) {
       checkCaptionUnits();
       TimeColumnValidator.check(measurements);

@@ -1,12 +1,10 @@
 package io.commprobe.cli.input;
 
-import io.commprobe.SweepResult;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Consumer;
 import java.util.regex.Pattern;
 
 /** Finds the tables in a log, among titles, warnings and line prefixes. */
@@ -33,6 +31,8 @@ final class TableReader {
   private Optional<Banner> unsupportedBanner = Optional.empty();
   private Optional<Header> header = Optional.empty();
   private Optional<Table> current = Optional.empty();
+  private String label = "";
+  private boolean lacksSizes;
   private int rowCount;
   private int textLineCount;
 
@@ -41,11 +41,14 @@ final class TableReader {
     this.prefix = prefix;
   }
 
-  /** Returns the sweep in {@code text}, and passes remarks on how it was read to {@code notes}. */
-  static SweepResult read(String text, Consumer<String> notes) {
+  /** Returns the runs in {@code text}: at least one. */
+  static List<Table> readTables(String text) {
     List<String> lines = text.lines().map(Line::normalize).toList();
     TableReader reader = new TableReader(lines, LinePrefix.NONE);
     List<Table> tables = reader.findTables();
+    if (tables.isEmpty()) {
+      tables = new TableReader(LabelledRows.rewriteLines(lines), LinePrefix.NONE).findTables();
+    }
     if (tables.isEmpty()) {
       tables =
           lines.stream()
@@ -68,7 +71,7 @@ final class TableReader {
                       "it is not a saved result, and has no table of sizes and times in UTF-8; "
                           + Table.SUPPORTED));
     }
-    return RunCombiner.combine(tables, notes);
+    return tables.stream().flatMap(table -> RunSplitter.splitTable(table).stream()).toList();
   }
 
   private List<Table> findTables() {
@@ -103,10 +106,13 @@ final class TableReader {
       unsupportedBanner = unsupportedBanner.or(() -> newBanner.filter(b -> b.mode().isEmpty()));
       header = Optional.empty();
       current = Optional.empty();
+      label = getLastCaption();
+      lacksSizes = false;
       captions.clear();
       captions.add(line);
     } else if (!acceptHeader(index)) {
-      Line row = header.map(h -> h.resplit(line)).orElse(line);
+      Line sized = lacksSizes ? addSizeCell(line) : line;
+      Line row = header.map(h -> h.resplit(sized)).orElse(sized);
       if (isRow(row) && (textLineCount < INTERRUPTION_LINES || resumesTable(row))) {
         addRow(row);
       } else if (text.chars().anyMatch(Character::isLetter)) {
@@ -120,7 +126,8 @@ final class TableReader {
   /** Returns whether the line at {@code index} is a header, and if so adopts it and its prefix. */
   private boolean acceptHeader(int index) {
     String text = lines.get(index);
-    if (!Header.isCandidate(text)) {
+    boolean barrier = header.isEmpty() && banner.filter(Banner::isBarrier).isPresent();
+    if (!barrier && !Header.isCandidate(text)) {
       return false;
     }
     LinePrefix shared = prefix;
@@ -135,9 +142,14 @@ final class TableReader {
       }
     }
     String unprefixed = shared.removeFrom(text);
+    if (unprefixed.isBlank()) {
+      return false;
+    }
     Optional<Header> parsed =
-        unprefixed.isBlank()
-            ? Optional.empty()
+        barrier
+            ? Header.parse(
+                Line.of(index + 1, "bytes  " + unprefixed.replace('#', ' ')),
+                firstRow.map(TableReader::addSizeCell))
             : Header.parse(Line.of(index + 1, unprefixed), firstRow);
     if (parsed.isEmpty()) {
       return false;
@@ -145,8 +157,21 @@ final class TableReader {
     endTable(header.filter(parsed.get()::hasSameColumns).isPresent());
     header = parsed;
     prefix = shared;
+    lacksSizes = barrier;
     textLineCount = 0;
     return true;
+  }
+
+  // A barrier counts as size 0.
+  private static Line addSizeCell(Line row) {
+    List<String> cells = row.getFilledCells();
+    return !cells.isEmpty() && cells.stream().allMatch(NumberParser::isNumeral)
+        ? Line.of(row.number(), "0  " + String.join("  ", cells))
+        : row;
+  }
+
+  private String getLastCaption() {
+    return captions.isEmpty() ? "" : captions.get(captions.size() - 1).text().strip();
   }
 
   // A banner also covers further tables with the same columns, unless their captions contradict it.
@@ -230,6 +255,8 @@ final class TableReader {
                   banner.filter(b -> b.announces(header)),
                   header,
                   List.copyOf(captions),
+                  banner.isPresent() ? label : getLastCaption(),
+                  "",
                   new ArrayList<>()));
       tables.add(current.get());
       currentSizes.clear();

@@ -44,7 +44,7 @@ final class TrafficKeywords {
               "an exchange in both directions at once",
               "ping ?ping|sendrecv|bibw",
               "exchange|halo|ring|stencil|bi ?directional"),
-          new Kind("a stream of messages", "osu bw", "stream(ing)?"),
+          new Kind("a stream of messages", "(osu|p2p|pt2pt|mpi) bw", "stream(ing)?|window size"),
           new Kind(
               "a local copy or file operation",
               "memcpy|mpi io",

@@ -2,12 +2,13 @@ package io.commprobe.cli.input;
 
 import static io.commprobe.cli.input.TableReaderTest.read;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.commprobe.Measurement;
 import io.commprobe.Mode;
+import io.commprobe.Result;
 import io.commprobe.SweepResult;
 import io.commprobe.Timing;
+import io.commprobe.group.GroupResult;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -39,8 +40,8 @@ class BenchmarkLogTest {
     return createOsuLog("Latency", "Latency (us)", micros);
   }
 
-  private static List<Double> getMicros(SweepResult sweep) {
-    return sweep.measurements().stream().map(Measurement::oneWayMicros).toList();
+  private static List<Double> getMicros(Result sweep) {
+    return ((SweepResult) sweep).measurements().stream().map(Measurement::oneWayMicros).toList();
   }
 
   @ParameterizedTest
@@ -70,7 +71,7 @@ class BenchmarkLogTest {
         .containsExactly(2.0, 3.0);
     assertThat(getMicros(read(addPrefix(prefix, NETPIPE_ROWS)))).containsExactly(1.0, 2.0);
     String collective = addPrefix(prefix, createOsuLog("Broadcast Latency", "Latency (us)", 2, 3));
-    assertThatThrownBy(() -> read(collective)).hasMessageContaining("a collective");
+    assertThat(read(collective, notes::add)).isInstanceOf(GroupResult.class);
   }
 
   /** Replaces N in {@code prefix} with a number that grows from one to two digits. */
@@ -129,8 +130,10 @@ class BenchmarkLogTest {
   @Test
   void repeatedRunsGiveTheirMedianAndRange() {
     SweepResult sweep =
-        TableReader.read(
-            createLatencyLog(2, 5) + createLatencyLog(3.5, 7) + createLatencyLog(2.5), notes::add);
+        (SweepResult)
+            read(
+                createLatencyLog(2, 5) + createLatencyLog(3.5, 7) + createLatencyLog(2.5),
+                notes::add);
     assertThat(getMicros(sweep)).containsExactly(2.5, 6.0);
     assertThat(sweep.measurements().get(0).timing())
         .extracting(Timing::lowMicros, Timing::highMicros, Timing::samples)
@@ -141,7 +144,7 @@ class BenchmarkLogTest {
 
   @Test
   void runsThatDisagreeAreFlagged() {
-    TableReader.read(createLatencyLog(2, 3) + createLatencyLog(20, 30), notes::add);
+    read(createLatencyLog(2, 3) + createLatencyLog(20, 30), notes::add);
     assertThat(notes).singleElement().asString().contains("differ by a factor of 10.0");
   }
 
@@ -152,7 +155,7 @@ class BenchmarkLogTest {
             + createOsuLog("Multi Latency", "Latency (us)", 8, 9)
             + createLatencyLog(2, 3)
             + "MPI_Allreduce\n# Size    Latency (us)\n1000 50\n2000 60\n";
-    assertThat(getMicros(TableReader.read(log, notes::add))).containsExactly(2.0, 3.0);
+    assertThat(getMicros(read(log, notes::add))).containsExactly(2.0, 3.0);
     assertThat(notes).singleElement().asString().contains("osu_latency", "skipped 3 tables");
   }
 
@@ -165,7 +168,7 @@ class BenchmarkLogTest {
         #bytes #repetitions t_min[usec] t_max[usec] t_avg[usec] Mbytes/sec
         1000 9 1.00 4.00 2.00 250.00
         """;
-    assertThat(getMicros(TableReader.read(log, notes::add))).containsExactly(2.0);
+    assertThat(getMicros(read(log, notes::add))).containsExactly(2.0);
     assertThat(notes).containsExactly("4 pairs ran concurrently");
   }
 

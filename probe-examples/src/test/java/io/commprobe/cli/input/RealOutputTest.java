@@ -4,11 +4,11 @@ import static io.commprobe.cli.input.TableReaderTest.read;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.withinPercentage;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.commprobe.Mode;
 import io.commprobe.ProbeException;
 import io.commprobe.SweepResult;
+import io.commprobe.cli.SharedData;
 import io.commprobe.internal.util.Formats;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -20,15 +20,12 @@ import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.assertj.core.api.SoftAssertions;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** Reads what the real tools printed. */
 class RealOutputTest {
-  private static final Path DATA = Path.of(System.getProperty("root.dir"), "../shared/data");
-
   private static final Map<String, UnaryOperator<String>> VARIANTS =
       Map.ofEntries(
           Map.entry("CRLF", text -> text.replace("\n", "\r\n")),
@@ -45,11 +42,6 @@ class RealOutputTest {
           Map.entry("semicolons between words", text -> text.replaceAll("\\h+", ";")),
           Map.entry("blank lines", text -> text.replace("\n", "\n\n")));
 
-  @BeforeEach
-  void requireData() {
-    assumeTrue(Files.isDirectory(DATA), "the benchmark logs are not in " + DATA);
-  }
-
   @ParameterizedTest
   @CsvSource({
     "osu_latency.txt,osu_latency,24,0.158",
@@ -58,7 +50,8 @@ class RealOutputTest {
     "netpipe.out,NetPIPE,118,0.16565"
   })
   void eachToolIsRecognized(String name, String tool, int sizeCount, double firstMicros) {
-    SweepResult sweep = (SweepResult) InputFile.read(DATA.resolve("peer-output").resolve(name));
+    SweepResult sweep =
+        (SweepResult) InputFile.read(SharedData.resolve("peer-output").resolve(name));
     assertThat(sweep.conditions().path()).isEqualTo(tool);
     assertThat(sweep.measurements()).hasSize(sizeCount);
     assertThat(sweep.measurements().get(0).oneWayMicros())
@@ -67,7 +60,7 @@ class RealOutputTest {
 
   @Test
   void osuBandwidthIsAStreamUnlessItsHeaderIsLost() throws IOException {
-    String text = Files.readString(DATA.resolve("peer-output/osu_bw.txt"));
+    String text = Files.readString(SharedData.resolve("peer-output/osu_bw.txt"));
     assertThat(read(text).conditions().mode()).isEqualTo(Mode.STREAM);
     assertThat(read(text).measurements().get(0).bandwidthBytesPerSecond())
         .isCloseTo(7.49e6, withinPercentage(0.01));
@@ -76,7 +69,7 @@ class RealOutputTest {
 
   @Test
   void everyLogAndItsVariantsGiveTheExpectedResult() throws IOException {
-    Path directory = DATA.resolve("benchmark-logs");
+    Path directory = SharedData.resolve("benchmark-logs");
     List<String> rows = Files.readAllLines(directory.resolve("expected.csv"));
     assertThat(rows).hasSizeGreaterThan(25);
     SoftAssertions softly = new SoftAssertions();
@@ -90,7 +83,7 @@ class RealOutputTest {
           .as(cells[0])
           .matches(
               cells[1].equals("other")
-                  ? "rejected|(stream|bidirectional) .*"
+                  ? "rejected|collective|(stream|bidirectional) .*"
                   : Pattern.quote(expected) + (cells[1].endsWith("rejected") ? "|rejected" : ""));
       VARIANTS.forEach(
           (name, variant) ->
@@ -104,7 +97,9 @@ class RealOutputTest {
 
   private static String describeOutcome(String text, String bytes) {
     try {
-      SweepResult sweep = read(text);
+      if (!(read(text, note -> {}) instanceof SweepResult sweep)) {
+        return "collective";
+      }
       return Formats.formatConstant(sweep.conditions().mode())
           + " "
           + sweep.measurements().stream()
@@ -120,7 +115,7 @@ class RealOutputTest {
   @Test
   void timesAreReadEvenWithoutTheirHeader() throws IOException {
     List<Path> tables;
-    try (Stream<Path> files = Files.list(DATA.resolve("tables"))) {
+    try (Stream<Path> files = Files.list(SharedData.resolve("tables"))) {
       tables = files.toList();
     }
     assertThat(tables).isNotEmpty();

@@ -6,9 +6,11 @@ import static org.assertj.core.api.Assertions.within;
 
 import io.commprobe.Measurement;
 import io.commprobe.ProbeException;
+import io.commprobe.Result;
 import io.commprobe.SweepResult;
 import java.util.List;
 import java.util.Random;
+import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -69,6 +71,8 @@ class TableReaderTest {
           """,
           "# OSU Latency Test\n# Size [B]\t\tLatency [us]\tBandwidth [Gb/s]\nProc <0> on <a>\n8\t\t\t0.25\t\t\t0.26\n2048\t\t\t1234.50\t\t\t0.01\nreal 1.5\n",
           IMB,
+          "TEST p2p_latency:\n msgsize  latency(us)  sigma(us)\n 8  0.25  0.01\n 2048  1234.5  3.5\n",
+          "# Size  Avg Latency(us)  Transmit Size\n16  0.25  8\n4096  1234.5  2048\n",
           "# ( 2 additional processes waiting in MPI_Barrier)\n#bytes #repetitions t[usec]\n8 9 0.25\n2048 9 1234.5\n",
           "Ping-pong\nbytes,iterations,min_us,avg_us,max_us\n8,9,0.2,0.25,1\n2048,9,1200,1234.5,1300\n",
           "> 8 0.25\n> 8 0.25\n> 2048 1234.5\n",
@@ -81,7 +85,11 @@ class TableReaderTest {
               + "  1:    2048 bytes     10 times -->     12.66 Mbps in    1234.50 usec\n");
 
   static SweepResult read(String text) {
-    return TableReader.read(text, note -> {});
+    return (SweepResult) read(text, note -> {});
+  }
+
+  static Result read(String text, Consumer<String> notes) {
+    return new RunCombiner(TableReader.readTables(text), "").readPreferred(notes);
   }
 
   @ParameterizedTest
@@ -91,6 +99,16 @@ class TableReaderTest {
     assertThat(measurements).extracting(Measurement::bytes).containsExactly(8, 2048);
     assertThat(measurements.get(0).oneWayMicros()).isCloseTo(0.25, within(1e-9));
     assertThat(measurements.get(1).oneWayMicros()).isCloseTo(1234.5, within(1e-4));
+  }
+
+  @Test
+  void rowsMayLabelEachOfTheirValues() {
+    String rows =
+        "Transfer size (B): 8, Transfer Time (s): 0.00000025\nTransfer size (B): 16, Transfer Time (s): 5e-7\n";
+    assertThat(read(rows).measurements())
+        .extracting(Measurement::oneWayMicros)
+        .containsExactly(0.25, 0.5);
+    assertThatThrownBy(() -> read("MPI_Bcast\n" + rows)).hasMessageContaining("a collective");
   }
 
   @Test
@@ -111,11 +129,14 @@ class TableReaderTest {
           n,MB/s~1,7.5~2,15                                            | bandwidth table
           1 7.5~2 15~4 31~8 60~16 72                                   | shaped like a bandwidth
           1024 2100~65536 9800~524288 11800~4194304 12400              | shaped like a bandwidth
-          '# OSU MPI Allreduce Latency Test~# Size  Avg Latency(us)~4 2' | this is a collective
+          '# OSU MPI Allgatherv Latency Test~# Size  Avg Latency(us)~4 2' | this is a collective
           '# Benchmarking PingPing~#bytes #repetitions t[usec]~4 9 2'  | this is an exchange in both directions
           '# OSU MPI_Get latency Test~# Size  Latency (us)~4 2'        | this is a one-sided operation
-          '# OSU MPI Multi-threaded Latency Test~# Size  Latency (us)~4 2' | an OSU benchmark other than
-          '# Benchmarking Window~#bytes #repetitions t[usec]~4 9 2'    | an IMB benchmark other than
+          '# OSU MPI Multi-threaded Latency Test~# Size  Latency (us)~4 2' | (OSU multi threaded) that only compare reads
+          '# Benchmarking Window~#bytes #repetitions t[usec]~4 9 2'    | (IMB window) that only compare reads
+          TEST p2p_self:~msgsize  latency(us)~4 2                      | an MPICH benchmark other than
+          msgsize  latency(us)  sigma(us)~4 2 0.1                      | an MPICH table without the title
+          '# Benchmarking Allreduce~4 9 1 3 2'                         | the header above this row is missing
           '# Acme Wavefront Benchmark v2.1~size  time (us)~4 2'        | an unknown benchmark
           '# Acme Wavefront Test~size  time (us)~4 2'                  | an unknown benchmark
           bytes,iterations,min_time (s),max_time (s),avg_time (s)~4,9,1,3,2 | this is a collective

@@ -1,0 +1,168 @@
+package io.commprobe.internal.render;
+
+import io.commprobe.Result;
+import io.commprobe.group.OperationsResult;
+import io.commprobe.internal.util.Formats;
+import io.commprobe.links.LinkReport;
+import io.commprobe.report.Comparison;
+import io.commprobe.report.Comparison.Change;
+import io.commprobe.report.Comparison.Outcome;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.PriorityQueue;
+import java.util.Queue;
+import java.util.stream.Stream;
+
+/** Renders comparisons. */
+public final class ComparisonRenderer {
+  private static final int MAX_LISTED_CHANGES = 100;
+  private static final int MAX_PLOTTED_CHANGES = 2_000;
+  private static final int MAX_DETAILED_PARTS = 8;
+
+  // Regressions rank highest; within an outcome, faults and then the largest changes.
+  private static final Comparator<Change> IMPORTANCE =
+      Comparator.comparing(Change::outcome)
+          .thenComparingDouble(
+              change -> Math.abs(Math.log1p(change.relativeChange().orElse(Double.MAX_VALUE))));
+
+  private ComparisonRenderer() {}
+
+  /** Renders one comparison, with the conditions of both sides. */
+  public static void renderComparison(Comparison comparison, ReportWriter writer) {
+    writer.writeTitle(formatVerdict(List.of(comparison)) + formatThreshold(comparison));
+    renderDetails(comparison, writer);
+  }
+
+  /** Renders the comparisons of a log's tables by their names, with details of the worst ones. */
+  public static void renderParts(Map<String, Comparison> parts, ReportWriter writer) {
+    Comparison first = parts.values().iterator().next();
+    if (parts.size() == 1) {
+      renderComparison(first, writer);
+      return;
+    }
+    writer.writeTitle(formatVerdict(parts.values()) + formatThreshold(first));
+    List<Map.Entry<String, Comparison>> sorted = new ArrayList<>(parts.entrySet());
+    sorted.sort(
+        Map.Entry.comparingByValue(Comparator.comparing(Comparison::getOutcome).reversed()));
+    writer.writeTable(
+        List.of("table", "outcome"),
+        sorted.stream()
+            .map(part -> List.of(part.getKey(), formatVerdict(List.of(part.getValue()))))
+            .toList());
+    for (Map.Entry<String, Comparison> part :
+        sorted.subList(0, Math.min(sorted.size(), MAX_DETAILED_PARTS))) {
+      writer.writeHeading("Table: " + part.getKey());
+      renderDetails(part.getValue(), writer);
+    }
+  }
+
+  private static String formatThreshold(Comparison comparison) {
+    return " (threshold " + Formats.formatPercent(comparison.threshold()) + ")";
+  }
+
+  private static String formatVerdict(Collection<Comparison> parts) {
+    boolean inconclusive = parts.stream().anyMatch(c -> c.getOutcome() == Outcome.INCONCLUSIVE);
+    long regressedCount = countChanges(parts, Outcome.REGRESSED);
+    long inconclusiveCount = countChanges(parts, Outcome.INCONCLUSIVE);
+    return (regressedCount > 0
+            ? "Regression: "
+            : inconclusive ? "Inconclusive: " : "No regression: ")
+        + (regressedCount + " worse, " + countChanges(parts, Outcome.IMPROVED) + " better, ")
+        + (inconclusiveCount > 0 ? inconclusiveCount + " inconclusive, " : "")
+        + (countChanges(parts, Outcome.UNCHANGED) + " unchanged");
+  }
+
+  private static long countChanges(Collection<Comparison> parts, Outcome outcome) {
+    return parts.stream().mapToLong(part -> part.countChanges(outcome)).sum();
+  }
+
+  private static void renderDetails(Comparison comparison, ReportWriter writer) {
+    String subject =
+        comparison.current() instanceof LinkReport
+            ? "links"
+            : comparison.current() instanceof OperationsResult ? "operation" : "bytes";
+    long totalCount = Arrays.stream(Outcome.values()).mapToLong(comparison::countChanges).sum();
+    writer.drawPlot(svg -> drawPlots(comparison, subject.equals("bytes"), svg));
+    boolean listsAll = totalCount <= MAX_LISTED_CHANGES;
+    if (listsAll || totalCount > comparison.countChanges(Outcome.UNCHANGED)) {
+      Stream<Change> listed =
+          listsAll ? comparison.changes() : selectMostImportant(comparison, MAX_LISTED_CHANGES);
+      writer.writeHeading(
+          listsAll ? "Changes" : "The largest changes; --format csv lists every value");
+      writer.writeTable(
+          List.of(subject, "metric", "old us", "new us", "change", "noise", "outcome"),
+          listed.map(ComparisonRenderer::formatRow).toList());
+    }
+    if (!comparison.notes().isEmpty()) {
+      writer.writeHeading("Notes");
+      comparison.notes().forEach(writer::writeParagraph);
+    }
+    List<List<String>> rows = new ArrayList<>();
+    comparison.baselines().forEach(baseline -> rows.add(formatConditions("old", baseline)));
+    rows.add(formatConditions("new", comparison.current()));
+    writer.writeHeading("Conditions");
+    writer.writeTable(
+        List.of("result", "time", "hosts", "library or source"), rows.stream().distinct().toList());
+  }
+
+  /** Of very many values, plots the largest differences and the first unchanged values. */
+  private static void drawPlots(Comparison comparison, boolean bySize, Markup svg) {
+    List<Change> plotted =
+        Stream.concat(
+                comparison.changes().limit(MAX_PLOTTED_CHANGES),
+                selectMostImportant(comparison, MAX_PLOTTED_CHANGES))
+            .filter(c -> c.relativeChange().isPresent() && !(bySize && c.subject().equals("0")))
+            .distinct()
+            .toList();
+    if (!plotted.isEmpty()) {
+      ComparisonPlots.drawPlots(plotted, bySize, svg);
+    }
+  }
+
+  private static Stream<Change> selectMostImportant(Comparison comparison, int count) {
+    Queue<Change> selected = new PriorityQueue<>(IMPORTANCE);
+    comparison
+        .streamDifferences()
+        .forEachOrdered(
+            change -> {
+              selected.add(change);
+              if (selected.size() > count) {
+                selected.remove();
+              }
+            });
+    return selected.stream().sorted(IMPORTANCE.reversed());
+  }
+
+  private static List<String> formatRow(Change change) {
+    String outcome =
+        change.outcome() == Outcome.UNCHANGED ? "" : Formats.formatConstant(change.outcome());
+    if (change.relativeChange().isEmpty()) {
+      return List.of(change.subject(), change.figure(), "", "", "", "", outcome);
+    }
+    double relativeChange = change.relativeChange().getAsDouble();
+    return List.of(
+        change.subject(),
+        change.figure(),
+        Formats.formatNumber(change.beforeMicros().orElseThrow()),
+        Formats.formatNumber(change.afterMicros().orElseThrow()),
+        (relativeChange > 0 ? "+" : "") + Formats.formatPercent(relativeChange),
+        Formats.formatPercent(change.noise()),
+        outcome);
+  }
+
+  private static List<String> formatConditions(String side, Result result) {
+    Instant time = result.conditions().time();
+    Map<String, String> known = ResultRenderer.describeConditions(result);
+    return List.of(
+        side,
+        time.equals(Instant.EPOCH) ? "not known" : time.truncatedTo(ChronoUnit.SECONDS).toString(),
+        known.getOrDefault("hosts", "not known"),
+        known.getOrDefault("library", result.conditions().path()));
+  }
+}

@@ -1,0 +1,88 @@
+package io.commprobe.cli;
+
+import io.commprobe.ProbeException;
+import io.commprobe.Result;
+import io.commprobe.SweepResult;
+import io.commprobe.cli.input.Run;
+import io.commprobe.report.Comparison;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
+/** Compares every run in a new file with the baselines' runs of the same benchmark. */
+final class RunMatcher {
+  private static final Pattern COUNTER = Pattern.compile("(?i)\\W*(run|trial|iteration)?[\\W\\d]*");
+
+  private RunMatcher() {}
+
+  /** Returns the comparisons by name. A benchmark that only one side has is bad input. */
+  static Map<String, Comparison> compareRuns(
+      Map<Path, List<Run>> baselines, List<Run> current, double threshold) {
+    Map<String, List<Run>> currentByName = groupByName(current);
+    Map<String, List<Run>> baselinesByName = new LinkedHashMap<>();
+    baselines.forEach(
+        (file, runs) -> {
+          Map<String, List<Run>> byName = groupByName(runs);
+          if (byName.size() == 1
+              && currentByName.size() == 1
+              && mayDiffer(runs.get(0), current.get(0))) {
+            byName = Map.of(current.get(0).name(), runs);
+          }
+          requireNames(byName, currentByName, file + ", but not in the new file");
+          requireNames(currentByName, byName, "the new file, but not in " + file);
+          byName.forEach(
+              (name, list) ->
+                  baselinesByName.computeIfAbsent(name, unused -> new ArrayList<>()).addAll(list));
+        });
+    Map<String, Comparison> comparisons = new LinkedHashMap<>();
+    for (Run run : current) {
+      String name = run.name();
+      if (currentByName.getOrDefault(name, List.of()).size() > 1) {
+        name += (run.label().isEmpty() ? "" : "; " + run.label()) + "; line " + run.lineNumber();
+      }
+      List<Result> results =
+          selectBaselines(baselinesByName.getOrDefault(run.name(), List.of()), run);
+      comparisons.put(name, Comparison.of(results, run.result(), threshold));
+    }
+    return comparisons;
+  }
+
+  private static Map<String, List<Run>> groupByName(List<Run> runs) {
+    return runs.stream()
+        .collect(Collectors.groupingBy(Run::name, LinkedHashMap::new, Collectors.toList()));
+  }
+
+  // Every tool times a pair in the same way, and Comparison checks a saved result itself.
+  private static boolean mayDiffer(Run baseline, Run current) {
+    return baseline.name().isEmpty()
+        || current.name().isEmpty()
+        || baseline.result() instanceof SweepResult
+        || current.result() instanceof SweepResult;
+  }
+
+  private static void requireNames(
+      Map<String, List<Run>> runs, Map<String, List<Run>> others, String location) {
+    for (String name : runs.keySet()) {
+      if (!name.isEmpty() && !others.containsKey(name)) {
+        throw new ProbeException(
+            ProbeException.Kind.BAD_INPUT,
+            "the table '"
+                + name
+                + "' is in "
+                + location
+                + "; to compare only some tables, use --table");
+      }
+    }
+  }
+
+  /** A label that both sides have, such as two host names, identifies a run. A counter does not. */
+  private static List<Result> selectBaselines(List<Run> runs, Run current) {
+    List<Run> labelled = runs.stream().filter(run -> run.label().equals(current.label())).toList();
+    boolean identified = !labelled.isEmpty() && !COUNTER.matcher(current.label()).matches();
+    return (identified ? labelled : runs).stream().map(Run::result).toList();
+  }
+}

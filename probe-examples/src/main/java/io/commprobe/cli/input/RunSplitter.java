@@ -1,0 +1,67 @@
+package io.commprobe.cli.input;
+
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/** Splits a table in which sizes repeat, such as one of several host pairs, into its runs. */
+final class RunSplitter {
+  private static final String COUNTER =
+      "|run|trial|iter|iteration|rep|repeat|repetition|sample|date|timestamp|job|jobid";
+
+  private RunSplitter() {}
+
+  static List<Table> splitTable(Table table) {
+    Header header = table.header().orElse(null);
+    if (header == null || !table.rows().stream().allMatch(header::fits)) {
+      return List.of(table);
+    }
+    List<List<String>> cells =
+        table.rows().stream().map(row -> header.align(row).orElseThrow()).toList();
+    List<Integer> keyIndices =
+        IntStream.range(0, header.columns().size())
+            .filter(index -> isKey(header, cells, index))
+            .boxed()
+            .toList();
+    boolean counted = header.columns().stream().anyMatch(column -> column.hasWord(COUNTER));
+    List<Table> runs = new ArrayList<>();
+    Map<String, Table> runByKey = new LinkedHashMap<>();
+    Set<List<String>> seen = new HashSet<>();
+    List<String> previous = List.of();
+    for (int i = 0; i < cells.size(); i++) {
+      List<String> row = cells.get(i);
+      String key = keyIndices.stream().map(row::get).collect(Collectors.joining(" - "));
+      List<String> point = List.of(key, row.get(header.sizeIndex()));
+      // Adjacent or counted repeats are samples of one run. Other repeats start another run.
+      if (!seen.add(point) && !counted && !point.equals(previous)) {
+        runByKey.remove(key);
+        seen.removeIf(other -> other.get(0).equals(key) && !other.equals(point));
+      }
+      if (!runByKey.containsKey(key)) {
+        runByKey.put(key, table.createPart(key));
+        runs.add(runByKey.get(key));
+      }
+      runByKey.get(key).rows().add(table.rows().get(i));
+      previous = point;
+    }
+    return runs;
+  }
+
+  /** A key has no fractions, is no measurement, and differs between the rows of some size. */
+  private static boolean isKey(Header header, List<List<String>> cells, int index) {
+    Column column = header.columns().get(index);
+    if (column.isTime() || column.isRate() || column.hasWord(COUNTER + "|iterations|repetitions")) {
+      return false;
+    }
+    int sizeIndex = header.sizeIndex();
+    return !SweepCsv.matches(header)
+        && cells.stream().noneMatch(row -> row.get(index).matches("-?\\d*[.,]\\d+"))
+        && cells.stream().map(row -> List.of(row.get(sizeIndex), row.get(index))).distinct().count()
+            > cells.stream().map(row -> row.get(sizeIndex)).distinct().count();
+  }
+}
