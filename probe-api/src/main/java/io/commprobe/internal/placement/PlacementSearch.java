@@ -1,0 +1,222 @@
+package io.commprobe.internal.placement;
+
+import io.commprobe.Caveat;
+import io.commprobe.Conditions;
+import io.commprobe.Mode;
+import io.commprobe.ProbeOptions;
+import io.commprobe.internal.placement.Network.Node;
+import io.commprobe.internal.util.Checks;
+import io.commprobe.internal.util.Version;
+import io.commprobe.links.Topology;
+import io.commprobe.placement.CommunicationGraph;
+import io.commprobe.placement.Placement;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.SplittableRandom;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+
+/** Builds candidate mappings of vertices to hosts, and keeps the best, or else the present one. */
+public final class PlacementSearch {
+  /** The most edges that refinement visits at each level. Planar cuts leave less to refine. */
+  private static final int MAX_WORK = 2_000_000;
+
+  private static final int MAX_GRID_WORK = 400_000;
+  private static final int MAX_PASSES = 50;
+
+  /** A graph so small that its passes leave work unused is mapped up to this many times. */
+  private static final int MAX_ATTEMPTS = 8;
+
+  private final Graph graph;
+  private final Grid grid;
+  private final Network network;
+  private final Runnable heartbeat;
+
+  private final int[] hostOfRank;
+  private final int[] presentMapping;
+  private final double[] presentLoads;
+  private int[] bestMapping;
+  private double[] bestLoads;
+  private Cost limit;
+
+  /** Takes a heartbeat, which runs often and may throw to end the search. */
+  PlacementSearch(CommunicationGraph source, Network network, Runnable heartbeat) {
+    this.network = network;
+    this.heartbeat = heartbeat;
+    graph = Graph.of(source);
+    grid = new Grid(graph);
+    hostOfRank =
+        IntStream.range(0, network.hosts.countRanks()).map(network.hosts::getHost).toArray();
+    presentMapping = Arrays.copyOf(hostOfRank, graph.vertexCount);
+    presentLoads = network.computeLoads(graph, presentMapping);
+    bestMapping = presentMapping;
+    bestLoads = presentLoads;
+    limit = Cost.of(network, presentLoads);
+  }
+
+  /** Implements {@link Placement#compute}. */
+  public static Placement computePlacement(
+      CommunicationGraph graph, List<String> hosts, Topology topology) {
+    requireFit(graph, Checks.requireNonNull("hostOfEachRank", hosts).size());
+    Network network = new Network(hosts, Checks.requireNonNull("topology", topology));
+    Conditions conditions =
+        new Conditions(
+            "",
+            "computed",
+            "",
+            List.of(),
+            hosts,
+            Instant.EPOCH,
+            Mode.BIDIRECTIONAL,
+            ProbeOptions.defaults(),
+            Version.CURRENT);
+    long[] solution = new PlacementSearch(graph, network, () -> {}).findSolution();
+    return createPlacement(solution, network, 0, Map.of(), Set.of(), conditions);
+  }
+
+  static void requireFit(CommunicationGraph graph, int rankCount) {
+    if (Checks.requireNonNull("graph", graph).getVertexCount() > rankCount) {
+      throw Checks.createBadInput(
+          "the number of ranks in the graph",
+          "at most " + rankCount + ", the number of ranks in the job",
+          graph.getVertexCount());
+    }
+  }
+
+  /** Returns each node's bytes before, each node's bytes after, and each rank's vertex or -1. */
+  long[] findSolution() {
+    Allocation all = new Allocation(network, hostOfRank);
+    Allocation fast = all.dropSlowHosts(graph.vertexCount).selectSlots(graph.vertexCount, true);
+    Allocation compact = all.selectSlots(graph.vertexCount, false);
+    searchAllocation(fast);
+    if (!compact.hasSameSlots(fast)) {
+      searchAllocation(compact);
+    }
+    int nodeCount = network.nodes.size();
+    long[] solution = new long[2 * nodeCount + hostOfRank.length];
+    for (int node = 0; node < nodeCount; node++) {
+      solution[node] = (long) presentLoads[node];
+      solution[nodeCount + node] = (long) bestLoads[node];
+    }
+    int[][] members = Graph.groupByKey(bestMapping, nodeCount);
+    int[] takenCounts = new int[nodeCount];
+    for (int rank = 0; rank < hostOfRank.length; rank++) {
+      int[] vertices = members[hostOfRank[rank]];
+      int index = takenCounts[hostOfRank[rank]]++;
+      solution[2 * nodeCount + rank] = index < vertices.length ? vertices[index] : -1;
+    }
+    return solution;
+  }
+
+  static Placement createPlacement(
+      long[] solution,
+      Network network,
+      double latencySeconds,
+      Map<String, String> slurmNames,
+      Set<Caveat> caveats,
+      Conditions conditions) {
+    int nodeCount = network.nodes.size();
+    List<Placement.Load> loads = new ArrayList<>();
+    double timeBefore = 0;
+    double timeAfter = 0;
+    for (Node node : network.nodes) {
+      double bandwidth = network.bandwidths[node.index];
+      long before = solution[node.index];
+      long after = solution[nodeCount + node.index];
+      timeBefore = Math.max(timeBefore, before / bandwidth);
+      timeAfter = Math.max(timeAfter, after / bandwidth);
+      boolean uplink = !node.children.isEmpty();
+      if (!uplink || before + after > 0) {
+        loads.add(
+            new Placement.Load(
+                node.name, uplink, network.isMeasured() ? bandwidth : 0, before, after));
+      }
+    }
+    double speedup = (latencySeconds + timeBefore) / (latencySeconds + timeAfter);
+    List<Integer> newRanks =
+        Arrays.stream(solution, 2 * nodeCount, solution.length).mapToObj(v -> (int) v).toList();
+    return new Placement(
+        newRanks, Double.isFinite(speedup) ? speedup : 1, loads, slurmNames, caveats, conditions);
+  }
+
+  private void searchAllocation(Allocation allocation) {
+    List<Node> hosts = allocation.listHosts(network.root);
+    int hostSize = graph.vertexCount / hosts.size();
+    if (hosts.stream().allMatch(host -> allocation.getSlotCount(host) == hostSize)) {
+      searchBlocks(findEvenLevels(allocation, hosts), hosts);
+    }
+    Predicate<Node> isCompact =
+        node ->
+            bestLoads[node.index] == 0
+                || grid.isCompact(allocation.getSlotCount(node), bestLoads[node.index]);
+    if (graph.targets.length < MAX_GRID_WORK / MAX_PASSES
+        || !network.nodes.stream().allMatch(isCompact)) {
+      searchPartitions(graph, Graph.createRange(graph.vertexCount), allocation, mapping -> mapping);
+    }
+  }
+
+  /** Gives each host a block of the grid; unless the blocks nest, they are mapped as a graph. */
+  private void searchBlocks(List<List<Node>> levels, List<Node> hosts) {
+    int[] blocks = grid.findBlocks(levels, network, Cost.createComparator(network, limit));
+    int[] hostIndices = hosts.stream().mapToInt(host -> host.index).toArray();
+    UnaryOperator<int[]> expand =
+        hostOfBlock -> Arrays.stream(blocks).map(block -> hostOfBlock[block]).toArray();
+    if (blocks.length > 0 && levels.size() == network.levelCount) {
+      int[] mapping = expand.apply(hostIndices);
+      new LoadBalancer(graph, network, mapping, heartbeat, new SplittableRandom(0))
+          .refineMapping(0);
+      offerMapping(mapping);
+      limit = Cost.of(network, bestLoads);
+    } else if (blocks.length > hosts.size()) {
+      int[] corners =
+          Arrays.stream(Graph.groupByKey(blocks, hosts.size())).mapToInt(b -> b[0]).toArray();
+      Graph blockGraph = graph.contractGroups(blocks, hosts.size());
+      searchPartitions(blockGraph, corners, new Allocation(network, hostIndices), expand);
+    }
+  }
+
+  private void searchPartitions(
+      Graph source, int[] gridIndices, Allocation allocation, UnaryOperator<int[]> expand) {
+    RecursiveMapper mapper = new RecursiveMapper(source, grid, gridIndices, allocation, heartbeat);
+    int maxWork = grid.exact ? MAX_GRID_WORK : MAX_WORK;
+    int work = (int) Math.min(maxWork, MAX_PASSES * (source.offsets[source.vertexCount] + 1L));
+    for (int attempt = 0; attempt < Math.min(MAX_ATTEMPTS, maxWork / work); attempt++) {
+      offerMapping(expand.apply(mapper.mapVertices(network, work)));
+    }
+  }
+
+  /** Returns the levels, from the top down, whose nodes divide the graph into equal parts. */
+  private List<List<Node>> findEvenLevels(Allocation allocation, List<Node> hosts) {
+    List<List<Node>> levels = new ArrayList<>();
+    List<Node> level = allocation.getChildren(network.root);
+    for (int depth = 1; depth < network.levelCount; depth++) {
+      int nodeCount = level.size();
+      if (!level.stream()
+          .allMatch(
+              node ->
+                  !node.children.isEmpty()
+                      && allocation.getSlotCount(node) * nodeCount == graph.vertexCount)) {
+        return List.of(hosts);
+      }
+      levels.add(level);
+      level = level.stream().flatMap(node -> allocation.getChildren(node).stream()).toList();
+    }
+    levels.add(hosts);
+    return levels;
+  }
+
+  private void offerMapping(int[] mapping) {
+    double[] loads = network.computeLoads(graph, mapping);
+    if (Cost.createComparator(network, limit)
+            .compare(Cost.of(network, loads), Cost.of(network, bestLoads))
+        < 0) {
+      bestMapping = mapping;
+      bestLoads = loads;
+    }
+  }
+}
