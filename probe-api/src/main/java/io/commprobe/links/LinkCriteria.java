@@ -8,12 +8,13 @@ import io.commprobe.internal.util.Checks;
  *
  * @param minBandwidthBytesPerSecond the lowest acceptable bandwidth; 0 for no limit
  * @param maxLatencyMicros the highest acceptable latency; 0 for no limit
- * @param tolerance how much longer than the reference of its tier a time may be: 0.15 is 15%
+ * @param tolerance how much longer than its peers' a host's transfers may take at least: 0.06 is
+ *     6%. It grows with the scatter of the values, and counts twice for a single path.
  */
 public record LinkCriteria(
     double minBandwidthBytesPerSecond, double maxLatencyMicros, double tolerance) {
-  /** No limits, and a tolerance halfway to a fault of 1.3 times. */
-  public static final LinkCriteria DEFAULT = new LinkCriteria(0, 0, 0.15);
+  /** No limits, and a tolerance of twice the 3% by which healthy RDMA adapters differ. */
+  public static final LinkCriteria DEFAULT = new LinkCriteria(0, 0, 0.06);
 
   /** Checks each value against its bound. */
   public LinkCriteria {

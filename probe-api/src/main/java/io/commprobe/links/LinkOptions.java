@@ -119,7 +119,7 @@ public final class LinkOptions {
       return this;
     }
 
-    /** Sets how much longer than its tier's reference a time may be: 0.15, the default, is 15%. */
+    /** Sets how much longer than its peers' a host's transfers may take: the default is 0.06. */
     public Builder tolerance(double value) {
       tolerance = value;
       return this;

@@ -2,14 +2,18 @@ package io.commprobe.links;
 
 import io.commprobe.Caveat;
 import io.commprobe.Conditions;
+import io.commprobe.Mode;
+import io.commprobe.ProbeOptions;
 import io.commprobe.Result;
-import io.commprobe.internal.diagnosis.Diagnosis;
+import io.commprobe.internal.diagnosis.LinkAnalysis;
 import io.commprobe.internal.stats.OrderStatistics;
 import io.commprobe.internal.util.Checks;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.IntStream;
 
 /**
  * The outcome of a link test. Every rank gets the same, except for the matrix.
@@ -116,7 +120,18 @@ public record LinkReport(
   /** The same with limits, or with another tolerance. */
   public static LinkReport diagnose(
       LinkMatrix matrix, List<String> hostOfEachRank, int bytes, LinkCriteria criteria) {
-    return Diagnosis.diagnoseMatrix(matrix, hostOfEachRank, bytes, criteria);
+    Conditions conditions =
+        new Conditions(
+            "",
+            "",
+            "",
+            IntStream.range(0, hostOfEachRank.size()).boxed().toList(),
+            hostOfEachRank,
+            Instant.EPOCH,
+            Mode.PING_PONG,
+            ProbeOptions.defaults(),
+            "");
+    return diagnose(matrix, conditions, bytes, criteria, Topology.NONE);
   }
 
   /**
@@ -129,7 +144,7 @@ public record LinkReport(
       int bytes,
       LinkCriteria criteria,
       Topology topology) {
-    return Diagnosis.diagnoseMatrix(matrix, conditions.hosts(), bytes, criteria);
+    return LinkAnalysis.diagnoseMatrix(matrix, conditions, bytes, criteria, topology);
   }
 
   /** Returns whether the status is {@link Status#HEALTHY}. */

@@ -7,7 +7,8 @@ package io.commprobe.links;
  * @param links how many links were measured
  * @param maxLatencyMicros the worst latency
  * @param minBytesPerSecond the worst bandwidth
- * @param totalBytesPerSecond the sum of the bandwidths
+ * @param totalBytesPerSecond the bytes that all its links moved during one common interval, over
+ *     that interval; 0 if that was not measured in this round
  */
 public record RoundSummary(
     long round,

@@ -4,7 +4,7 @@ package io.commprobe.links;
 public enum Verdict {
   /** As fast as links of its kind. */
   OK,
-  /** Slow while other links were busy, but fine when retested alone. Not a fault. */
+  /** Slow while other links were busy, and not confirmed to be slow alone. Not a fault. */
   CONTENDED,
   /** Slow, or intermittently slow, even when retested alone. */
   SLOW,

@@ -1,38 +1,29 @@
 package io.commprobe.internal.diagnosis;
 
-import java.util.Arrays;
+import java.util.stream.IntStream;
 
-/** A partition of the indexes 0..size-1, whose sets can be joined. */
+/** A union-find structure over the numbers from 0. */
 final class DisjointSets {
-  /** The parent of each index; for a root, minus the size of its set. */
   private final int[] parents;
 
-  DisjointSets(int size) {
-    parents = new int[size];
-    Arrays.fill(parents, -1);
+  DisjointSets(int count) {
+    parents = IntStream.range(0, count).toArray();
   }
 
-  int findRoot(int index) {
-    int root = index;
-    while (parents[root] >= 0) {
+  int findRoot(int member) {
+    int root = member;
+    while (parents[root] != root) {
+      parents[root] = parents[parents[root]];
       root = parents[root];
     }
     return root;
   }
 
-  int getSetSize(int index) {
-    return -parents[findRoot(index)];
-  }
-
-  /** Returns false if the two were in one set already. */
+  /** Joins the sets of two members, and returns false if they were one set already. */
   boolean join(int first, int second) {
-    boolean firstIsLarger = getSetSize(first) >= getSetSize(second);
-    int root = findRoot(firstIsLarger ? first : second);
-    int child = findRoot(firstIsLarger ? second : first);
-    if (root != child) {
-      parents[root] += parents[child];
-      parents[child] = root;
-    }
-    return root != child;
+    int firstRoot = findRoot(first);
+    int secondRoot = findRoot(second);
+    parents[secondRoot] = firstRoot;
+    return firstRoot != secondRoot;
   }
 }

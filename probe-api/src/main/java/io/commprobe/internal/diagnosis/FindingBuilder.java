@@ -1,9 +1,6 @@
 package io.commprobe.internal.diagnosis;
 
 import io.commprobe.internal.util.HostIndex;
-import io.commprobe.internal.util.KeyedTable;
-import io.commprobe.internal.util.Longs;
-import io.commprobe.internal.util.Reducer;
 import io.commprobe.links.Direction;
 import io.commprobe.links.Finding;
 import io.commprobe.links.Finding.BadLink;
@@ -12,231 +9,229 @@ import io.commprobe.links.Link;
 import io.commprobe.links.Symptom;
 import io.commprobe.links.Verdict;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Comparator;
+import java.util.EnumMap;
 import java.util.EnumSet;
 import java.util.HashMap;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.IntStream;
-import java.util.stream.LongStream;
+import java.util.stream.Stream;
 
-/** Turns causes into findings, each with its link counts and its worst links. */
+/** Turns confirmed causes into findings, one for each thing that an operator has to look at. */
 final class FindingBuilder {
   private static final int MAX_FINDINGS = 4096;
+  private static final int MAX_BAD_LINKS = 8;
 
-  /** The causes of one finding: several ranks of one host, or one other component. */
-  private record Subject(Scope scope, List<Component> components) {}
+  /** This many hosts do not lose all their links independently. */
+  private static final int MIN_DEAD_SWITCH_HOSTS = 3;
 
-  /** A bad link of the finding with this index. */
-  private record Sample(int index, Link link) {}
+  /** The subject of the dead hosts of a switch that the topology does not show. */
+  private static final Component UNKNOWN_SWITCH = new Component(Scope.UPLINK, false, -1, 0);
 
+  /** What a finding is about. Failures are findings of their own. */
+  private record Subject(Component component, boolean failed) {}
+
+  private final Diagnosis diagnosis;
+  private final Fabric fabric;
   private final HostIndex hosts;
-  private final TierThresholds thresholds;
-  private final RootCauseAnalysis analysis;
   private final int bytes;
-  private final List<Subject> subjects = new ArrayList<>();
-  private final Map<Component, Integer> indexOfCause = new HashMap<>();
 
-  private FindingBuilder(
-      HostIndex hosts, TierThresholds thresholds, RootCauseAnalysis analysis, int bytes) {
-    this.hosts = hosts;
-    this.thresholds = thresholds;
-    this.analysis = analysis;
+  FindingBuilder(Diagnosis diagnosis, int bytes) {
+    this.diagnosis = diagnosis;
     this.bytes = bytes;
+    fabric = diagnosis.fabric();
+    hosts = fabric.getHosts();
   }
 
-  /** Returns the findings, the widest cause first. */
-  static List<Finding> build(
-      HostIndex hosts, LinkSource links, TierThresholds thresholds, int bytes, Reducer reducer) {
-    RootCauseAnalysis analysis = RootCauseAnalysis.analyze(hosts, links, thresholds, reducer);
-    if (analysis.getCauses().isEmpty()) {
-      return List.of();
+  List<Finding> build() {
+    List<Finding> findings = new ArrayList<>();
+    groupCauses().forEach((subject, causes) -> findings.add(createFinding(subject, causes)));
+    findings.sort(Comparator.comparingDouble(finding -> -finding.slowdown()));
+    return findings.subList(0, Math.min(findings.size(), MAX_FINDINGS));
+  }
+
+  private Map<Subject, List<Cause>> groupCauses() {
+    List<Cause> causes =
+        new ArrayList<>(diagnosis.causes().stream().filter(Cause::confirmed).toList());
+    causes.sort(Comparator.comparingInt(cause -> -cause.linkCount()));
+    boolean hasDeadSwitch =
+        !fabric.getTopology().isKnown()
+            && causes.stream().filter(FindingBuilder::isDeadHost).count() >= MIN_DEAD_SWITCH_HOSTS;
+    Map<Integer, Cause> localCauseOfRank = new HashMap<>();
+    for (Cause cause : causes) {
+      if (cause.component().local()) {
+        listRanks(cause.component()).forEach(rank -> localCauseOfRank.putIfAbsent(rank, cause));
+      }
     }
-    FindingBuilder builder = new FindingBuilder(hosts, thresholds, analysis, bytes);
-    builder.groupCauses();
-    return builder.collectFindings(links, reducer);
+    Map<Subject, List<Cause>> groups = new LinkedHashMap<>();
+    IdentityHashMap<Cause, Component> merged = new IdentityHashMap<>();
+    for (Cause cause : causes) {
+      Component component = cause.component();
+      Cause local =
+          component.scope() == Scope.RANK ? localCauseOfRank.get(component.first()) : null;
+      if (local != null) {
+        merged.put(local, getHostSubject(Scope.CPU, component));
+        merged.put(cause, getHostSubject(Scope.CPU, component));
+      } else if (component.scope() == Scope.RANK || component.scope() == Scope.CPU) {
+        merged.put(cause, getHostSubject(component.scope(), component));
+      } else if (hasDeadSwitch && isDeadHost(cause)) {
+        merged.put(cause, UNKNOWN_SWITCH);
+      }
+    }
+    for (Cause cause : causes) {
+      boolean failed = diagnosis.getClassifier(cause).isFailure();
+      Subject subject = new Subject(merged.getOrDefault(cause, cause.component()), failed);
+      if (groups.containsKey(subject) || !isCovered(cause, failed, groups)) {
+        groups.computeIfAbsent(subject, unused -> new ArrayList<>()).add(cause);
+      }
+    }
+    return groups;
   }
 
-  private void groupCauses() {
-    Map<Object, Integer> indexOfGroup = new HashMap<>();
-    analysis.getCauses().keySet().stream()
-        .sorted(Comparator.comparing(Component::kind))
-        .limit(MAX_FINDINGS)
-        .forEach(
-            cause -> {
-              Scope scope = getScope(cause);
-              Object group =
-                  cause.kind() == Component.Kind.RANK
-                      ? List.of(scope, hosts.getHost(cause.first()))
-                      : cause;
-              int index = indexOfGroup.computeIfAbsent(group, added -> subjects.size());
-              if (index == subjects.size()) {
-                subjects.add(new Subject(scope, new ArrayList<>()));
-              }
-              subjects.get(index).components.add(cause);
-              indexOfCause.put(cause, index);
-            });
+  private static boolean isDeadHost(Cause cause) {
+    return cause.component().isShared()
+        && cause.component().scope() == Scope.HOST
+        && cause.symptom() == Symptom.TIMEOUT
+        && cause.links().size() == cause.linkCount();
   }
 
-  private Scope getScope(Component cause) {
-    return switch (cause.kind()) {
-      case UPLINK -> Scope.UPLINK;
-      case HOST -> Scope.HOST;
-      case HOST_PAIR -> Scope.HOST_PAIR;
-      case RANK -> cause.local() || analysis.hasSlowCpu(cause.first()) ? Scope.CPU : Scope.RANK;
-      case LINK -> Scope.LINK;
+  /** The ranks of one host share a finding, whose subject holds the number of that host. */
+  private Component getHostSubject(Scope scope, Component rank) {
+    return new Component(scope, false, hosts.getHost(rank.first()), 0);
+  }
+
+  /** Returns whether the links of a narrow cause all belong to a host or uplink with a finding. */
+  private boolean isCovered(Cause cause, boolean failed, Map<Subject, List<Cause>> groups) {
+    return !cause.component().isShared()
+        && cause.links().stream()
+            .allMatch(
+                link ->
+                    fabric.listComponents(RankPair.of(link.getLink())).stream()
+                        .anyMatch(
+                            wider ->
+                                wider.isShared()
+                                    && groups.containsKey(new Subject(wider, failed))));
+  }
+
+  private static List<Integer> listRanks(Component component) {
+    return switch (component.scope()) {
+      case LINK -> List.of(component.first(), component.second());
+      case RANK, CPU -> List.of(component.first());
+      case HOST, HOST_PAIR, UPLINK -> List.of();
     };
   }
 
-  private List<Finding> collectFindings(LinkSource links, Reducer reducer) {
-    KeyedTable counts =
-        new KeyedTable(KeyedTable.Merge.SUM, KeyedTable.Merge.SUM, KeyedTable.Merge.SUM);
-    List<Sample> samples = new ArrayList<>();
-    links.forEach(
-        link -> {
-          int previous = -1;
-          for (Component cause : analysis.findCauses(link)) {
-            int index = indexOfCause.getOrDefault(cause, previous);
-            if (index != previous) {
-              boolean bad = RootCauseAnalysis.isBad(link);
-              counts.add(index, 1, bad ? 1 : 0, link.verdict() == Verdict.FAILED ? 1 : 0);
-              if (bad) {
-                samples.add(new Sample(index, link));
-              }
-            }
-            previous = index;
-          }
-        });
-    Map<Integer, List<BadLink>> badLinks = new HashMap<>();
-    for (Sample sample :
-        decode(
-            reducer.reduce(
-                encodeWorst(samples),
-                (first, second) -> encodeWorst(decode(Longs.concat(first, second)))))) {
-      badLinks
-          .computeIfAbsent(sample.index, index -> new ArrayList<>())
-          .add(describeLink(sample.link));
-    }
-    List<Finding> findings = new ArrayList<>();
-    counts
-        .reduce(reducer)
-        .forEach(
-            (index, row) ->
-                findings.add(
-                    createFinding(
-                        subjects.get(index.intValue()),
-                        row[0],
-                        row[1],
-                        row[2],
-                        badLinks.getOrDefault(index.intValue(), List.of()))));
-    return findings;
-  }
-
-  private long[] encodeWorst(List<Sample> samples) {
-    samples.sort(
-        Comparator.comparingInt(Sample::index)
-            .thenComparingDouble(sample -> -thresholds.computeSeverity(sample.link))
-            .thenComparingLong(sample -> Longs.pack(sample.link.rankA(), sample.link.rankB())));
-    LongStream.Builder encoded = LongStream.builder();
-    for (int i = 0; i < samples.size(); i++) {
-      if (i < Diagnosis.MAX_BAD_LINKS
-          || samples.get(i - Diagnosis.MAX_BAD_LINKS).index != samples.get(i).index) {
-        encoded.add(samples.get(i).index);
-        Arrays.stream(LinkCodec.encode(List.of(samples.get(i).link))).forEach(encoded);
+  private Finding createFinding(Subject subject, List<Cause> causes) {
+    Scope scope = subject.component.scope();
+    Map<Symptom, Cause> worstOfSymptom = new EnumMap<>(Symptom.class);
+    Map<LinkHistory, Set<Symptom>> symptomsOfLink = new LinkedHashMap<>();
+    Map<Component, Integer> linkCounts = new LinkedHashMap<>();
+    causes.sort(Comparator.comparingDouble(cause -> -getSlowdown(cause)));
+    for (Cause cause : causes) {
+      worstOfSymptom.putIfAbsent(cause.symptom(), cause);
+      linkCounts.put(cause.component(), cause.linkCount());
+      for (int index = cause.links().size() - 1; index >= 0; index--) {
+        symptomsOfLink
+            .computeIfAbsent(cause.links().get(index), unused -> EnumSet.noneOf(Symptom.class))
+            .add(cause.symptom());
       }
     }
-    return encoded.build().toArray();
-  }
-
-  private static List<Sample> decode(long[] encoded) {
-    List<Sample> samples = new ArrayList<>();
-    for (int offset = 0; offset < encoded.length; offset += 1 + LinkCodec.LONG_COUNT) {
-      samples.add(new Sample((int) encoded[offset], LinkCodec.decodeAt(encoded, offset + 1)));
-    }
-    return samples;
-  }
-
-  private BadLink describeLink(Link link) {
-    Set<Channel> channels = EnumSet.allOf(Channel.class);
-    channels.removeIf(channel -> !channel.isBad(link, link.rankA(), thresholds));
-    Set<Symptom> symptoms = EnumSet.noneOf(Symptom.class);
-    for (Channel channel : channels) {
-      symptoms.add(
-          switch (channel) {
-            case LATENCY -> Symptom.LATENCY;
-            case SEND, RECEIVE -> Symptom.BANDWIDTH;
-            case INTERMITTENT -> Symptom.INTERMITTENT;
-            case FAILURE ->
-                link.hasFlag(Link.Flag.CORRUPTED) ? Symptom.CORRUPTION : Symptom.TIMEOUT;
-          });
-    }
-    return new BadLink(
-        link,
-        symptoms,
-        Channel.toDirection(channels),
-        getComparedMicros(Metric.LATENCY, link),
-        getComparedMicros(Metric.TRANSFER, link));
-  }
-
-  private float getComparedMicros(Metric metric, Link link) {
-    double limit = thresholds.getLimitMicros(metric, link);
-    return (float)
-        (metric.getMicros(link) > limit ? limit : thresholds.getReferenceMicros(metric, link));
-  }
-
-  private Finding createFinding(
-      Subject subject, long linkCount, long badCount, long failedCount, List<BadLink> badLinks) {
-    Set<Channel> channels = EnumSet.noneOf(Channel.class);
-    subject.components.forEach(
-        cause -> channels.addAll(analysis.getCauses().getOrDefault(cause, Set.of())));
-    Set<Symptom> symptoms = EnumSet.noneOf(Symptom.class);
-    badLinks.forEach(badLink -> symptoms.addAll(badLink.symptoms()));
-    // One link's noisy latency is no symptom of a host whose bandwidth is low.
-    if (!channels.contains(Channel.LATENCY) && symptoms.size() > 1) {
-      symptoms.remove(Symptom.LATENCY);
-    }
-    Component cause = subject.components.get(0);
+    List<Component> members =
+        linkCounts.keySet().stream()
+            .filter(member -> scope != Scope.CPU || member.scope() != Scope.LINK)
+            .sorted(Comparator.comparingInt(Component::first))
+            .toList();
+    Stream<Integer> hostNumbers =
+        members.stream().flatMap(member -> fabric.listHosts(member).stream());
+    List<String> hostNames =
+        (scope == Scope.LINK ? hostNumbers : hostNumbers.distinct()).map(hosts::getName).toList();
     List<Integer> ranks =
-        switch (cause.kind()) {
-          case RANK ->
-              subject.components.stream().map(Component::first).distinct().sorted().toList();
-          case LINK -> List.of(cause.first(), cause.second());
-          case UPLINK, HOST, HOST_PAIR -> List.of();
-        };
-    List<Integer> hostNumbers =
-        switch (cause.kind()) {
-          case UPLINK ->
-              IntStream.range(0, hosts.countHosts())
-                  .filter(
-                      host ->
-                          thresholds.getTopology().getGroup(cause.second(), host) == cause.first())
-                  .boxed()
-                  .toList();
-          case HOST -> List.of(cause.first());
-          case HOST_PAIR -> List.of(cause.first(), cause.second());
-          case RANK -> List.of(hosts.getHost(cause.first()));
-          case LINK -> ranks.stream().map(hosts::getHost).toList();
-        };
-    List<String> names = hostNumbers.stream().map(hosts::getName).toList();
-    Verdict verdict = failedCount == badCount ? Verdict.FAILED : Verdict.SLOW;
-    Direction direction = Channel.toDirection(channels);
-    Finding undescribed =
-        new Finding(
-            subject.scope, ranks, names, verdict, badCount, "", symptoms, direction, badLinks, 2);
+        members.stream().flatMap(member -> listRanks(member).stream()).distinct().toList();
+    Cause bandwidth = worstOfSymptom.get(Symptom.BANDWIDTH);
+    Direction direction =
+        bandwidth == null
+            ? Direction.BOTH
+            : findDirection(bandwidth.component(), bandwidth.getBestKnownLinks());
+    int linkCount =
+        subject.component.equals(UNKNOWN_SWITCH)
+            ? symptomsOfLink.size()
+            : linkCounts.values().stream().mapToInt(Integer::intValue).sum();
     String description =
-        FindingText.describe(undescribed, linkCount, cause.local(), thresholds, bytes);
+        new FindingText(diagnosis, bytes, scope, ranks, hostNames)
+            .describe(
+                subject.component.local(),
+                symptomsOfLink.size(),
+                linkCount,
+                worstOfSymptom.values(),
+                direction);
     return new Finding(
-        subject.scope,
+        scope,
         ranks,
-        names,
-        verdict,
-        badCount,
+        hostNames,
+        subject.failed ? Verdict.FAILED : Verdict.SLOW,
+        symptomsOfLink.size(),
         description,
-        symptoms,
+        worstOfSymptom.keySet(),
         direction,
-        badLinks,
-        2);
+        symptomsOfLink.entrySet().stream()
+            .sorted(Comparator.comparing(entry -> !entry.getKey().isRetested()))
+            .limit(MAX_BAD_LINKS)
+            .map(entry -> createBadLink(entry.getKey(), entry.getValue()))
+            .toList(),
+        getSlowdown(causes.get(0)));
+  }
+
+  private double getSlowdown(Cause cause) {
+    return diagnosis.getClassifier(cause).getSlowdown(cause.getTypicalLink());
+  }
+
+  private BadLink createBadLink(LinkHistory history, Set<Symptom> symptoms) {
+    Link link = history.getLink();
+    Component component = new Component(Scope.LINK, false, link.rankA(), link.rankB());
+    return new BadLink(
+        getFaultyLink(history, symptoms),
+        symptoms,
+        symptoms.contains(Symptom.BANDWIDTH)
+            ? findDirection(component, List.of(history))
+            : Direction.BOTH,
+        (float) diagnosis.references().getReference(history.getBest(), Metric.LATENCY).micros(),
+        (float) diagnosis.references().getReference(history.getBest(), Metric.TRANSFER).micros());
+  }
+
+  /** Returns the values and the verdict of a link that has these symptoms in confirmed causes. */
+  static Link getFaultyLink(LinkHistory history, Set<Symptom> symptoms) {
+    Link link = history.getLink();
+    if (symptoms.contains(Symptom.TIMEOUT) || symptoms.contains(Symptom.CORRUPTION)) {
+      return Link.failed(link.rankA(), link.rankB())
+          .withFlag(Link.Flag.TIMED_OUT, symptoms.contains(Symptom.TIMEOUT))
+          .withFlag(Link.Flag.CORRUPTED, symptoms.contains(Symptom.CORRUPTION));
+    }
+    return link.with(Verdict.SLOW)
+        .withFlag(Link.Flag.INTERMITTENT, symptoms.contains(Symptom.INTERMITTENT));
+  }
+
+  /** A direction is named if the other is within its threshold and has under half of the excess. */
+  private Direction findDirection(Component component, List<LinkHistory> links) {
+    List<Double> outbound = new ArrayList<>();
+    List<Double> inbound = new ArrayList<>();
+    List<Double> thresholds = new ArrayList<>();
+    for (LinkHistory history : links) {
+      Link link = history.getLink();
+      Reference reference = diagnosis.references().getReference(history.getBest(), Metric.TRANSFER);
+      int inner = fabric.getInnerRank(component, link);
+      outbound.add(link.getTransferMicrosFrom(inner) / reference.micros());
+      inbound.add(
+          link.getTransferMicrosFrom(link.rankA() + link.rankB() - inner) / reference.micros());
+      thresholds.add(reference.pathThresholdMicros() / reference.micros());
+    }
+    double out = PeerModel.getLowerMedian(outbound);
+    double in = PeerModel.getLowerMedian(inbound);
+    double bound = Math.min(Math.sqrt(Math.max(out, in)), PeerModel.getLowerMedian(thresholds));
+    return Math.min(out, in) > bound || out == in
+        ? Direction.BOTH
+        : out > in ? Direction.OUTBOUND : Direction.INBOUND;
   }
 }

@@ -1,119 +1,100 @@
 package io.commprobe.internal.diagnosis;
 
 import io.commprobe.internal.util.Formats;
+import io.commprobe.internal.util.HostIndex;
 import io.commprobe.links.Direction;
-import io.commprobe.links.Finding;
-import io.commprobe.links.Finding.BadLink;
 import io.commprobe.links.Finding.Scope;
 import io.commprobe.links.Link;
-import io.commprobe.links.Symptom;
-import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.stream.Collectors;
 
-/** Writes the description of a finding. */
-final class FindingText {
-  private FindingText() {}
-
+/** Writes the description of the finding with this scope, these ranks and these hosts. */
+record FindingText(
+    Diagnosis diagnosis, int bytes, Scope scope, List<Integer> ranks, List<String> hosts) {
   /**
-   * Returns the subject, the number of links and the symptoms of a finding.
+   * Returns the subject, the number of links and the symptoms.
    *
-   * @param linkCount how many links through the subject were tested
-   * @param local whether those are shared-memory links
+   * @param local whether the links are those inside a host
+   * @param causes one cause of each symptom
    */
-  static String describe(
-      Finding finding, long linkCount, boolean local, TierThresholds thresholds, int bytes) {
+  String describe(
+      boolean local, int badCount, int linkCount, Collection<Cause> causes, Direction direction) {
     String links =
-        finding.scope() == Scope.LINK
+        scope == Scope.LINK
             ? "the link"
-            : (finding.links() == linkCount ? "all " : finding.links() + " of ")
+            : (badCount == linkCount ? "all " : badCount + " of ")
                 + Formats.formatCount(linkCount, "link");
-    List<String> symptoms = new ArrayList<>();
-    for (Symptom symptom : Symptom.values()) {
-      List<BadLink> affected =
-          finding.badLinks().stream().filter(bad -> bad.symptoms().contains(symptom)).toList();
-      if (finding.symptoms().contains(symptom)) {
-        symptoms.add(
-            switch (symptom) {
-              case LATENCY -> describeTime(Metric.LATENCY, affected, thresholds, bytes);
-              case BANDWIDTH ->
-                  describeTime(Metric.TRANSFER, affected, thresholds, bytes)
-                      + describeDirection(finding);
-              case INTERMITTENT -> "stalled intermittently";
-              case TIMEOUT -> "timed out";
-              case CORRUPTION -> "corrupted data";
-            });
-      }
-    }
-    return describeSubject(finding, local)
+    return describeSubject(local)
         + ": "
         + links
         + " "
-        + String.join(" and ", symptoms)
-        + (finding.scope() == Scope.CPU
+        + causes.stream()
+            .map(cause -> describeSymptom(cause, direction))
+            .collect(Collectors.joining(" and "))
+        + (scope == Scope.CPU
             ? "; shared memory is affected, so the cause is the CPU and not the network"
             : "");
   }
 
-  private static String describeSubject(Finding finding, boolean local) {
-    List<String> hosts = finding.hosts();
-    return switch (finding.scope()) {
+  private String describeSubject(boolean local) {
+    return switch (scope) {
       case UPLINK -> "the uplink of the rack of " + String.join(", ", hosts);
       case HOST -> hosts.get(0) + (local ? ", shared memory" : "");
       case HOST_PAIR -> String.join(" and ", hosts);
-      case RANK, CPU ->
-          finding.ranks().stream()
-              .map(rank -> Formats.formatRank(rank, hosts.get(0)))
-              .collect(Collectors.joining(", "));
-      case LINK ->
-          Formats.formatRank(finding.ranks().get(0), hosts.get(0))
-              + " and "
-              + Formats.formatRank(finding.ranks().get(1), hosts.get(1));
+      case RANK, CPU -> ranks.stream().map(this::formatRank).collect(Collectors.joining(", "));
+      case LINK -> formatRank(ranks.get(0)) + " and " + formatRank(ranks.get(1));
     };
   }
 
-  /**
-   * Quotes the middle one of the worst links, so that one slower partner does not set the value.
-   */
-  private static String describeTime(
-      Metric metric, List<BadLink> affected, TierThresholds thresholds, int bytes) {
-    BadLink typical = affected.get(affected.size() / 2);
-    double micros = metric.getMicros(typical.link());
-    boolean overLimit = micros > thresholds.getLimitMicros(metric, typical.link());
-    if (metric == Metric.LATENCY) {
-      double compared = typical.referenceLatencyMicros();
-      return "at "
-          + Formats.formatFixed(micros / compared, 2)
-          + "x the "
-          + (overLimit ? "maximum" : "reference")
-          + " latency ("
-          + Formats.formatMicros(micros)
-          + " against "
-          + Formats.formatMicros(compared)
-          + ")";
-    }
-    double compared = typical.referenceTransferMicros();
-    return "at "
-        + Formats.formatFixed(compared / micros, 2)
-        + "x of the "
-        + (overLimit ? "minimum" : "reference")
-        + " bandwidth ("
-        + Formats.formatBandwidth(Link.toBytesPerSecond(bytes, micros))
-        + " against "
-        + Formats.formatBandwidth(Link.toBytesPerSecond(bytes, compared))
-        + ")";
+  // The only rank of a host is just that host, as in a table that has no ranks.
+  private String formatRank(int rank) {
+    HostIndex index = diagnosis.fabric().getHosts();
+    int host = index.getHost(rank);
+    return index.getRanks(host).size() == 1
+        ? index.getName(host)
+        : Formats.formatRank(rank, index.getName(host));
   }
 
-  private static String describeDirection(Finding finding) {
-    boolean outbound = finding.direction() == Direction.OUTBOUND;
-    if (finding.direction() == Direction.BOTH) {
+  private String describeSymptom(Cause cause, Direction direction) {
+    Link link = cause.getTypicalLink().getLink();
+    Reference reference = diagnosis.getClassifier(cause).getReference(cause.getTypicalLink());
+    return switch (cause.symptom()) {
+      case LATENCY ->
+          "at "
+              + Formats.formatFixed(link.latencyMicros() / reference.micros(), 2)
+              + (reference.isLimit() ? "x the maximum latency (" : "x the reference latency (")
+              + Formats.formatMicros(link.latencyMicros())
+              + " against "
+              + Formats.formatMicros(reference.micros())
+              + ")";
+      case BANDWIDTH ->
+          "at "
+              + Formats.formatFixed(reference.micros() / link.worseTransferMicros(), 2)
+              + (reference.isLimit()
+                  ? "x of the minimum bandwidth ("
+                  : "x of the reference bandwidth (")
+              + Formats.formatBandwidth(Link.toBytesPerSecond(bytes, link.worseTransferMicros()))
+              + " against "
+              + Formats.formatBandwidth(Link.toBytesPerSecond(bytes, reference.micros()))
+              + ")"
+              + describeDirection(direction);
+      case INTERMITTENT -> "stalled intermittently";
+      case TIMEOUT -> "timed out";
+      case CORRUPTION -> "corrupted data";
+    };
+  }
+
+  private String describeDirection(Direction direction) {
+    boolean outbound = direction == Direction.OUTBOUND;
+    if (direction == Direction.BOTH) {
       return "";
     }
-    if (finding.scope() == Scope.LINK || finding.scope() == Scope.HOST_PAIR) {
+    if (scope == Scope.LINK || scope == Scope.HOST_PAIR) {
       List<String> ends =
-          finding.hosts().get(0).equals(finding.hosts().get(1))
-              ? finding.ranks().stream().map(rank -> "rank " + rank).toList()
-              : finding.hosts();
+          hosts.get(0).equals(hosts.get(1))
+              ? ranks.stream().map(rank -> "rank " + rank).toList()
+              : hosts;
       return " from " + ends.get(outbound ? 0 : 1) + " to " + ends.get(outbound ? 1 : 0) + " only";
     }
     return outbound ? " when sending" : " when receiving";

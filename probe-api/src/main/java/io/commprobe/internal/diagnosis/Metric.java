@@ -2,13 +2,18 @@ package io.commprobe.internal.diagnosis;
 
 import io.commprobe.links.Link;
 
-/** The two values that a link is judged by. Both are times, so more is worse. */
+/** The two times of a link. */
 public enum Metric {
   LATENCY,
   TRANSFER;
 
-  /** Returns a link's time; for the transfer time, that of the slower direction. */
+  /** Returns the time of the slower direction, or 0 if it was not measured. */
   public float getMicros(Link link) {
     return this == LATENCY ? link.latencyMicros() : link.worseTransferMicros();
+  }
+
+  /** Returns the time of what {@code sender} sends, or 0 if it was not measured. */
+  float getMicros(Link link, int sender) {
+    return this == LATENCY ? link.latencyMicros() : link.getTransferMicrosFrom(sender);
   }
 }

@@ -1,384 +1,228 @@
 package io.commprobe.internal.diagnosis;
 
-import io.commprobe.internal.diagnosis.Component.Kind;
-import io.commprobe.internal.util.HostIndex;
-import io.commprobe.internal.util.KeyedTable;
-import io.commprobe.internal.util.KeyedTable.Merge;
-import io.commprobe.internal.util.Longs;
-import io.commprobe.internal.util.Reducer;
+import io.commprobe.links.Finding.Scope;
 import io.commprobe.links.Link;
-import io.commprobe.links.Verdict;
+import io.commprobe.links.Symptom;
 import java.util.ArrayList;
-import java.util.BitSet;
-import java.util.EnumSet;
+import java.util.Collection;
+import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.PriorityQueue;
 import java.util.Set;
-import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
 
 /**
- * Attributes the links whose verdict is SLOW or FAILED to as few components as possible.
- *
- * <p>Each rule, in turn, sees the bad links that earlier rules left. A strict rule accepts a
- * component only if none of its links refutes it: no link through a slow adapter can be fast.
+ * Finds few components that explain the outliers of one symptom. A component's score is its
+ * outliers less three times the links that contradict it, and the best one takes its outliers
+ * first. The outliers that are left are single links.
  */
-public final class RootCauseAnalysis {
-  /** More bad links than this in one host, or between two, are one cause. */
-  private static final int MAX_SEPARATE_LINKS = 8;
+final class RootCauseAnalysis {
+  /** A faulty component may have a quarter of good links, such as those inside its switch. */
+  private static final int CONTRADICTION_WEIGHT = 3;
 
-  private static final int CHANNEL_BITS = 3;
-  private static final Channel[] CHANNELS = Channel.values();
+  /** Retests that confirm a single path. A shared component needs two, on different paths. */
+  private static final int PATH_CONFIRMATIONS = 3;
 
-  /** What the unexplained bad links of one component and channel have in common. */
-  private record Evidence(
-      Component component,
-      long badCount,
-      float refutingValue,
-      boolean severalRanks,
-      boolean severalHosts,
-      boolean severalPartners,
-      boolean severalPartnerHosts) {}
+  /** Stalls confirm a cause if the other links' stall rate gives them this probability at most. */
+  private static final double SIGNIFICANCE = 0.001;
 
-  /** Accepts a component, given how many links it has and whether one of them refutes it. */
-  private interface Rule {
-    boolean accepts(Evidence evidence, long linkCount, boolean refuted);
-  }
+  /** The order among components of equal score. */
+  private static final List<Scope> PREFERENCE =
+      List.of(Scope.HOST, Scope.UPLINK, Scope.HOST_PAIR, Scope.CPU, Scope.RANK);
 
-  private interface EndVisitor {
-    void visit(Link link, int rank, Component component);
-  }
+  /** A component with its links, and for an uplink also those below its switch. */
+  private record Candidate(Component component, List<LinkHistory> links, List<LinkHistory> inner) {}
 
-  private final HostIndex hosts;
-  private final LinkSource links;
-  private final TierThresholds thresholds;
-  private final Reducer reducer;
-  private final Map<Component, Set<Channel>> causes = new LinkedHashMap<>();
-  private final Set<Kind> causeKinds = EnumSet.noneOf(Kind.class);
-  private final BitSet ranksWithSlowSharedMemory = new BitSet();
-  private final List<Link> unexplained = new ArrayList<>();
+  private record Rating(Candidate candidate, List<LinkHistory> outliers, int score) {}
+
+  private final Fabric fabric;
+  private final LinkClassifier classifier;
+  private final Collection<LinkHistory> links;
+
+  /** The slowdown of each outlier, in a deterministic order. */
+  private final Map<LinkHistory, Double> slowdowns = new LinkedHashMap<>();
+
+  private final Map<LinkHistory, Scope> explained = new HashMap<>();
+  private final List<Cause> causes = new ArrayList<>();
 
   private RootCauseAnalysis(
-      HostIndex hosts, LinkSource links, TierThresholds thresholds, Reducer reducer) {
-    this.hosts = hosts;
+      Fabric fabric, LinkClassifier classifier, Collection<LinkHistory> links) {
+    this.fabric = fabric;
+    this.classifier = classifier;
     this.links = links;
-    this.thresholds = thresholds;
-    this.reducer = reducer;
   }
 
-  /** Returns the causes of the bad links of all participants, which all call. */
-  public static RootCauseAnalysis analyze(
-      HostIndex hosts, LinkSource links, TierThresholds thresholds, Reducer reducer) {
-    RootCauseAnalysis analysis = new RootCauseAnalysis(hosts, links, thresholds, reducer);
-    links.forEach(
-        link -> {
-          if (isBad(link)) {
-            analysis.unexplained.add(link);
-          }
-        });
-    if (reducer.sum(analysis.unexplained.size())[0] > 0) {
-      analysis.ranksWithSlowSharedMemory.or(
-          SlowSharedMemory.findRanks(hosts, links, thresholds, reducer));
-      analysis.attributeToHostsAndRacks();
-      analysis.attributeToRanksAndPartsOfHosts();
-      analysis.attributeRemainingLinks();
-    }
-    return analysis;
-  }
-
-  static boolean isBad(Link link) {
-    return link.verdict() == Verdict.SLOW || link.verdict() == Verdict.FAILED;
-  }
-
-  private void attributeToHostsAndRacks() {
-    apply(
-        Kind.HOST,
-        0,
-        (host, linkCount, refuted) ->
-            !refuted
-                && host.severalPartnerHosts
-                && (host.severalRanks || countRanksOn(host.component.first()) == 1));
-    for (int level = 0; level < thresholds.getTopology().countLevels(); level++) {
-      apply(
-          Kind.UPLINK,
-          level,
-          (uplink, linkCount, refuted) ->
-              !refuted && uplink.severalHosts && uplink.severalPartnerHosts);
-    }
-  }
-
-  private void attributeToRanksAndPartsOfHosts() {
-    // A slow host's link inside its rack can pass for a healthy link between racks.
-    apply(
-        Kind.HOST,
-        0,
-        (host, linkCount, refuted) ->
-            host.severalPartnerHosts && host.severalRanks && 3 * host.badCount > 2 * linkCount);
-    apply(
-        Kind.RANK,
-        0,
-        (rank, linkCount, refuted) ->
-            !refuted
-                && !rank.component.local()
-                && (rank.severalPartnerHosts
-                    || ranksWithSlowSharedMemory.get(rank.component.first())));
-    // This leaves O(hosts) pairs of hosts, which bounds the tables of the later rules.
-    apply(
-        Kind.HOST,
-        0,
-        (host, linkCount, refuted) ->
-            host.component.local()
-                ? !refuted && host.severalRanks && host.severalPartners
-                : hasBadRank(host.component.first())
-                    || (host.severalPartnerHosts
-                        && (host.badCount > 2 || 2 * host.badCount >= linkCount)));
-    causes.keySet().removeIf(this::isPartOfABadHost);
-  }
-
-  private void attributeRemainingLinks() {
-    apply(Kind.HOST_PAIR, 0, (pair, linkCount, refuted) -> !refuted && pair.badCount > 1);
-    apply(Kind.RANK, 0, (rank, linkCount, refuted) -> !refuted && rank.severalPartners);
-    apply(Kind.HOST_PAIR, 0, (pair, linkCount, refuted) -> pair.badCount > MAX_SEPARATE_LINKS);
-    apply(
-        Kind.HOST,
-        0,
-        (host, linkCount, refuted) -> host.component.local() && host.badCount > MAX_SEPARATE_LINKS);
-    apply(Kind.LINK, 0, (link, linkCount, refuted) -> true);
-  }
-
-  private boolean hasBadRank(int host) {
-    return hosts.getRanks(host).stream()
-        .anyMatch(
-            rank ->
-                causes.containsKey(new Component(Kind.RANK, false, rank, 0)) && !hasSlowCpu(rank));
-  }
-
-  private boolean isPartOfABadHost(Component cause) {
-    return cause.kind() == Kind.RANK
-        && !hasSlowCpu(cause.first())
-        && causes
-            .getOrDefault(
-                new Component(Kind.HOST, false, hosts.getHost(cause.first()), 0), Set.of())
-            .containsAll(causes.getOrDefault(cause, Set.of()));
-  }
-
-  private void apply(Kind kind, int level, Rule rule) {
-    Map<Long, Evidence> candidates = collectEvidence(kind, level);
-    // A rule that rejects a component in the best case needs no pass over all links.
-    candidates.values().removeIf(evidence -> !rule.accepts(evidence, evidence.badCount, false));
-    if (candidates.isEmpty()) {
-      return;
-    }
-    countRefutations(kind, level, candidates)
-        .forEach(
-            (key, row) -> {
-              Evidence evidence = candidates.get(key);
-              if (evidence != null && !rule.accepts(evidence, row[0], row[1] > 0)) {
-                candidates.remove(key);
-              }
-            });
-    for (long key : findIndependent(kind, level, candidates)) {
-      causes
-          .computeIfAbsent(
-              Component.decode(key >> CHANNEL_BITS), component -> EnumSet.noneOf(Channel.class))
-          .add(CHANNELS[(int) key & ((1 << CHANNEL_BITS) - 1)]);
-      causeKinds.add(kind);
-    }
-    unexplained.removeIf(link -> !findCauses(link).isEmpty());
-  }
-
-  private Map<Long, Evidence> collectEvidence(Kind kind, int level) {
-    KeyedTable table =
-        new KeyedTable(
-            Merge.SUM, Merge.MIN, Merge.MIN, Merge.MAX, Merge.MIN, Merge.MAX, Merge.MIN, Merge.MAX,
-            Merge.MIN, Merge.MAX);
-    forEachEnd(
-        unexplained::forEach,
-        kind,
-        level,
-        (link, rank, component) -> {
-          int partner = link.rankA() + link.rankB() - rank;
-          int host = hosts.getHost(rank);
-          int partnerHost = hosts.getHost(partner);
-          for (Channel channel : CHANNELS) {
-            if (channel.isBad(link, rank, thresholds)) {
-              int valueBits =
-                  Float.floatToIntBits((float) channel.getRefutingValue(link, rank, thresholds));
-              table.add(
-                  toKey(component, channel),
-                  1,
-                  valueBits,
-                  rank,
-                  rank,
-                  host,
-                  host,
-                  partner,
-                  partner,
-                  partnerHost,
-                  partnerHost);
-            }
-          }
-        });
-    Map<Long, Evidence> evidence = new HashMap<>();
-    table
-        .reduce(reducer)
-        .forEach(
-            (key, row) ->
-                evidence.put(
-                    key,
-                    new Evidence(
-                        Component.decode(key >> CHANNEL_BITS),
-                        row[0],
-                        Float.intBitsToFloat((int) row[1]),
-                        row[2] != row[3],
-                        row[4] != row[5],
-                        row[6] != row[7],
-                        row[8] != row[9])));
-    return evidence;
-  }
-
-  /** Returns the number of links, and of refuting links, of each candidate. */
-  private Map<Long, long[]> countRefutations(Kind kind, int level, Map<Long, Evidence> candidates) {
-    Set<Component> components =
-        candidates.values().stream().map(Evidence::component).collect(Collectors.toSet());
-    KeyedTable table = new KeyedTable(Merge.SUM, Merge.SUM);
-    forEachEnd(
-        links,
-        kind,
-        level,
-        (link, rank, component) -> {
-          if (!components.contains(component)) {
-            return;
-          }
-          for (Channel channel : CHANNELS) {
-            Evidence evidence = candidates.get(toKey(component, channel));
-            if (evidence != null) {
-              boolean refutes =
-                  !channel.isBad(link, rank, thresholds)
-                      && channel.getValue(link, rank, thresholds) < evidence.refutingValue;
-              table.add(toKey(component, channel), 1, refutes ? 1 : 0);
-            }
-          }
-        });
-    return table.reduce(reducer);
-  }
-
-  /** Drops a candidate whose bad links all lead to candidates with stronger evidence. */
-  private Set<Long> findIndependent(Kind kind, int level, Map<Long, Evidence> candidates) {
-    KeyedTable table = new KeyedTable();
-    forEachEnd(
-        unexplained::forEach,
-        kind,
-        level,
-        (link, rank, component) -> {
-          Component opposite = findComponent(kind, level, link, link.rankA() + link.rankB() - rank);
-          for (Channel channel : CHANNELS) {
-            Evidence own = candidates.get(toKey(component, channel));
-            Channel mirrored =
-                channel == Channel.SEND
-                    ? Channel.RECEIVE
-                    : channel == Channel.RECEIVE ? Channel.SEND : channel;
-            Evidence rival = opposite == null ? null : candidates.get(toKey(opposite, mirrored));
-            if (own != null
-                && channel.isBad(link, rank, thresholds)
-                && (rival == null || computeStrength(rival) <= computeStrength(own))) {
-              table.add(toKey(component, channel));
-            }
-          }
-        });
-    return table.reduce(reducer).keySet();
-  }
-
-  private double computeStrength(Evidence evidence) {
-    Component component = evidence.component;
-    return (double) evidence.badCount
-        / (component.kind() == Kind.UPLINK
-            ? thresholds.getTopology().getGroupSize(component.second(), component.first())
-            : 1);
-  }
-
-  private void forEachEnd(LinkSource source, Kind kind, int level, EndVisitor visitor) {
-    source.forEach(
-        link -> {
-          for (int rank : new int[] {link.rankA(), link.rankB()}) {
-            Component component = findComponent(kind, level, link, rank);
-            if (component != null) {
-              visitor.visit(link, rank, component);
-            }
-          }
-        });
-  }
-
-  private @Nullable Component findComponent(Kind kind, int level, Link link, int rank) {
-    return Component.find(kind, level, link, rank, hosts, thresholds.getTopology());
-  }
-
-  @SuppressWarnings("EnumOrdinal") // all ranks run the same protocol version
-  private static long toKey(Component component, Channel channel) {
-    return component.encode() << CHANNEL_BITS | channel.ordinal();
-  }
-
-  private int countRanksOn(int host) {
-    return hosts.getRanks(host).size();
-  }
-
-  /** Returns each cause with the ways in which its links are bad, the widest kinds first. */
-  Map<Component, Set<Channel>> getCauses() {
-    return causes;
-  }
-
-  /** Returns the causes that a link passes through. */
-  List<Component> findCauses(Link link) {
-    List<Component> found = new ArrayList<>(0);
-    for (Kind kind : causeKinds) {
-      for (int level = kind == Kind.UPLINK ? thresholds.getTopology().countLevels() - 1 : 0;
-          level >= 0;
-          level--) {
-        forEachEnd(
-            action -> action.accept(link),
-            kind,
-            level,
-            (same, rank, component) -> {
-              // A slow CPU explains a rank's shared-memory links as well as its network links.
-              Component cause =
-                  kind == Kind.RANK && hasSlowCpu(rank)
-                      ? new Component(kind, false, rank, 0)
-                      : component;
-              // A slow component does not explain a link that failed.
-              Set<Channel> channels = causes.get(cause);
-              if (channels != null
-                  && (link.verdict() != Verdict.FAILED || channels.contains(Channel.FAILURE))) {
-                found.add(cause);
-              }
-            });
+  static List<Cause> findCauses(
+      Fabric fabric, LinkClassifier classifier, Collection<LinkHistory> links) {
+    RootCauseAnalysis analysis = new RootCauseAnalysis(fabric, classifier, links);
+    for (LinkHistory history : links) {
+      if (classifier.isOutlier(history)) {
+        analysis.slowdowns.put(history, classifier.getSlowdown(history));
       }
     }
-    return found;
+    if (!analysis.slowdowns.isEmpty()) {
+      analysis.selectComponents();
+      analysis.addSingleLinks();
+    }
+    return analysis.causes;
   }
 
-  /** Returns whether a link passes through a cause whose links are bad in the same way. */
-  public boolean explainsSymptom(Link link) {
-    return findCauses(link).stream()
-        .flatMap(cause -> causes.getOrDefault(cause, Set.of()).stream())
-        .anyMatch(
-            channel ->
-                channel.isBad(link, link.rankA(), thresholds)
-                    || channel.isBad(link, link.rankB(), thresholds));
+  private void selectComponents() {
+    PriorityQueue<Rating> queue =
+        new PriorityQueue<>(
+            Comparator.<Rating>comparingInt(rating -> -rating.score)
+                .thenComparingInt(rating -> PREFERENCE.indexOf(rating.candidate.component.scope()))
+                .thenComparingInt(rating -> fabric.listHosts(rating.candidate.component).size()));
+    collectCandidates().forEach(candidate -> queue.add(rate(candidate)));
+    while (!queue.isEmpty() && queue.element().score > 0) {
+      Rating stale = queue.remove();
+      Rating rating = rate(stale.candidate);
+      if (rating.score < stale.score) {
+        queue.add(rating);
+      } else {
+        Candidate candidate = rating.candidate;
+        addCause(
+            candidate.component,
+            rating.outliers,
+            Math.max(candidate.links.size(), rating.outliers.size()));
+      }
+    }
   }
 
-  /** Returns whether a rank's network links are bad, and its shared-memory links slow too. */
-  public boolean hasSlowCpu(int rank) {
-    return ranksWithSlowSharedMemory.get(rank)
-        && causes.containsKey(new Component(Kind.RANK, false, rank, 0));
+  private Collection<Candidate> collectCandidates() {
+    Map<Component, Candidate> candidates = new LinkedHashMap<>();
+    for (LinkHistory outlier : slowdowns.keySet()) {
+      for (Component component : fabric.listComponents(RankPair.of(outlier.getLink()))) {
+        candidates.computeIfAbsent(
+            component, key -> new Candidate(key, new ArrayList<>(), new ArrayList<>()));
+      }
+    }
+    for (LinkHistory history : links) {
+      RankPair pair = RankPair.of(history.getLink());
+      for (Component component : fabric.listComponents(pair)) {
+        Candidate candidate = candidates.get(component);
+        if (candidate != null) {
+          candidate.links.add(history);
+        }
+      }
+      for (Component uplink : fabric.listEnclosingUplinks(pair)) {
+        Candidate candidate = candidates.get(uplink);
+        if (candidate != null && !fabric.isLocal(history.getLink())) {
+          candidate.inner.add(history);
+        }
+      }
+    }
+    return candidates.values();
   }
 
-  /** Returns the single network links that are causes, as packed pairs of ranks. */
-  public List<Long> listBadNetworkLinks() {
-    return causes.keySet().stream()
-        .filter(cause -> cause.kind() == Kind.LINK && !cause.local())
-        .map(cause -> Longs.pack(cause.first(), cause.second()))
+  private Rating rate(Candidate candidate) {
+    Component component = candidate.component;
+    List<LinkHistory> outliers = new ArrayList<>();
+    List<LinkHistory> others = new ArrayList<>();
+    for (LinkHistory history : candidate.links) {
+      boolean bad =
+          slowdowns.containsKey(history) && classifier.exceedsThreshold(history, component);
+      (bad ? outliers : others).add(history);
+    }
+    List<LinkHistory> contradictions = findContradictions(component, outliers, others);
+    // Two slow hosts share the link between them. Without that, the last of many would have none.
+    boolean sharesLinks = component.scope() == Scope.HOST && contradictions.isEmpty();
+    outliers.removeIf(
+        link -> explained.containsKey(link) && !(sharesLinks && explained.get(link) == Scope.HOST));
+    if (contradictions.stream().anyMatch(this::wasContended)) {
+      outliers.removeIf(link -> !link.isRetested());
+    }
+    List<LinkHistory> innerOutliers =
+        candidate.inner.stream().filter(slowdowns::containsKey).toList();
+    // Links below a switch are slow because of their hosts, but they do fail with the switch.
+    boolean hostsAreSlow =
+        !classifier.isFailure() && 2 * innerOutliers.size() > candidate.inner.size();
+    if (hostsAreSlow || !isDiverse(component, outliers)) {
+      return new Rating(candidate, outliers, 0);
+    }
+    if (classifier.isFailure()) {
+      innerOutliers.stream().filter(link -> !explained.containsKey(link)).forEach(outliers::add);
+    }
+    return new Rating(
+        candidate, outliers, outliers.size() - CONTRADICTION_WEIGHT * contradictions.size());
+  }
+
+  private List<LinkHistory> findContradictions(
+      Component component, List<LinkHistory> outliers, List<LinkHistory> others) {
+    if (outliers.size() < 2) {
+      return List.of();
+    }
+    Metric metric = classifier.getMetric();
+    double faultMicros =
+        PeerModel.getLowerMedian(
+            outliers.stream().map(link -> (double) metric.getMicros(link.getLink())).toList());
+    return others.stream()
+        .filter(link -> classifier.canShowFault(link, component, faultMicros))
         .toList();
+  }
+
+  /** Returns whether a link was an outlier only beside others, as its neighbours then may be. */
+  private boolean wasContended(LinkHistory history) {
+    Reference reference = classifier.getReference(history);
+    return classifier.symptom() == Symptom.BANDWIDTH
+        && history.getContentionFactor() * reference.micros() > reference.pathThresholdMicros();
+  }
+
+  /** Returns whether links differ enough that no narrower component is common to them. */
+  private boolean isDiverse(Component component, List<LinkHistory> outliers) {
+    if (!component.isShared()) {
+      return outliers.size() >= (component.scope() == Scope.LINK ? 1 : 2);
+    }
+    Set<Integer> innerHosts = new HashSet<>();
+    Set<Integer> outerHosts = new HashSet<>();
+    for (LinkHistory history : outliers) {
+      Link link = history.getLink();
+      int innerRank = fabric.getInnerRank(component, link);
+      innerHosts.add(fabric.getHosts().getHost(innerRank));
+      outerHosts.add(fabric.getHosts().getHost(link.rankA() + link.rankB() - innerRank));
+    }
+    return outerHosts.size() > 1 && (component.scope() == Scope.HOST || innerHosts.size() > 1);
+  }
+
+  private void addSingleLinks() {
+    for (LinkHistory outlier : slowdowns.keySet()) {
+      Link link = outlier.getLink();
+      Component component =
+          new Component(Scope.LINK, fabric.isLocal(link), link.rankA(), link.rankB());
+      if (!explained.containsKey(outlier) && classifier.exceedsThreshold(outlier, component)) {
+        addCause(component, new ArrayList<>(List.of(outlier)), 1);
+      }
+    }
+  }
+
+  private void addCause(Component component, List<LinkHistory> outliers, int linkCount) {
+    outliers.sort(Comparator.comparingDouble(link -> slowdowns.getOrDefault(link, 0.0)));
+    outliers.forEach(link -> explained.putIfAbsent(link, component.scope()));
+    List<LinkHistory> confirming = new ArrayList<>();
+    long confirmations = 0;
+    for (LinkHistory outlier : outliers) {
+      long count = classifier.countConfirmations(outlier, component);
+      confirmations += count;
+      if (count > 0) {
+        confirming.add(outlier);
+      }
+    }
+    double required =
+        switch (classifier.symptom()) {
+          case CORRUPTION -> 1;
+          case TIMEOUT -> 2;
+          case LATENCY, BANDWIDTH -> component.isShared() ? 2 : PATH_CONFIRMATIONS;
+          case INTERMITTENT -> {
+            double rate = (slowdowns.size() - outliers.size()) / (links.size() - linkCount + 1.0);
+            yield Math.max(
+                PATH_CONFIRMATIONS, Math.log(SIGNIFICANCE) / Math.log(Math.min(rate, 0.5)));
+          }
+        };
+    boolean confirmed = confirmations >= required && isDiverse(component, confirming);
+    causes.add(
+        new Cause(component, classifier.symptom(), outliers, linkCount, confirmations, confirmed));
   }
 }

@@ -5,27 +5,33 @@ import io.commprobe.Measurement;
 import io.commprobe.Mode;
 import io.commprobe.ProbeException.Kind;
 import io.commprobe.Timing;
-import io.commprobe.internal.diagnosis.UnreliableLatency;
+import io.commprobe.internal.diagnosis.LinkClassifier;
+import io.commprobe.internal.diagnosis.LinkObservation;
+import io.commprobe.internal.diagnosis.RankPair;
 import io.commprobe.internal.pair.PairRunner;
 import io.commprobe.internal.protocol.CallFailure;
 import io.commprobe.internal.protocol.CollectiveCall;
 import io.commprobe.internal.sampling.SamplingLimits;
 import io.commprobe.internal.transport.Endpoint;
+import io.commprobe.internal.util.EnumMasks;
 import io.commprobe.internal.util.Log;
+import io.commprobe.internal.util.Longs;
 import io.commprobe.links.Link;
 import io.commprobe.links.Verdict;
 import java.util.EnumSet;
 import java.util.Set;
-import java.util.function.Function;
-import java.util.function.ToDoubleFunction;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Measures the latency of a link, and its bandwidth in each direction, inside a collective call.
  */
 public final class LinkMeter {
-  /** A mean this far above the median shows that messages stalled. */
-  private static final double STALL_RATIO = 2.5;
+  /** Small messages are quick, so the latency gets only this fraction of the time. */
+  private static final int LATENCY_BUDGET_DIVISOR = 10;
+
+  /** A measurement, and this rank's CPU wait over its duration. */
+  private record Phase(Measurement result, double waitShare) {}
 
   private final Endpoint self;
   private final PairRunner pairs;
@@ -34,10 +40,9 @@ public final class LinkMeter {
   private final int bytes;
   private final SamplingLimits limits;
   private final Set<Caveat> caveats = EnumSet.noneOf(Caveat.class);
-  private boolean sharedCore;
-  private float medianTransferMicros;
+  private Link.Flag latestFailure = Link.Flag.TIMED_OUT;
 
-  /** Takes the limits for bandwidth. Latency gets a tenth of their time, and no fixed count. */
+  /** Takes the limits for bandwidth. Fixed counts do not apply to the latency. */
   public LinkMeter(
       Endpoint self,
       PairRunner pairs,
@@ -54,158 +59,132 @@ public final class LinkMeter {
   }
 
   /**
-   * Measures this rank's link to a partner, or none for -1, and returns it on the lower rank. All
-   * ranks call, so that no latency is measured while another link carries large messages.
+   * Measures this rank's link to a partner, or none for -1, and returns it on both ranks. All ranks
+   * call, so that no latency is measured while another link carries large messages.
    */
-  public @Nullable Link measureConcurrently(int partner) {
-    return measureConcurrently(partner, false);
-  }
-
-  /** The same, but with {@code checksCpu} the values allow for this rank's waits for a CPU. */
-  @Nullable Link measureConcurrently(int partner, boolean checksCpu) {
-    Link link =
-        partner < 0 ? null : checksCpu ? measureCheckedLatency(partner) : measureLatency(partner);
+  public @Nullable LinkObservation measureConcurrently(int partner) {
+    Phase latency = partner < 0 ? null : measureLatency(partner);
     call.awaitBarrier();
-    link = link == null ? null : measureBandwidth(link, checksCpu ? new CpuWaitTimer(self) : null);
-    return partner > self.rank ? link : null;
+    return partner < 0 ? null : measureTransfer(partner, latency);
   }
 
-  /** Measures the latency, and marks it as unreliable if this rank lacked a CPU meanwhile. */
-  Link measureCheckedLatency(int partner) {
-    CpuWaitTimer timer = new CpuWaitTimer(self);
-    Link link = measureLatency(partner);
-    return isDisturbed(link, timer) && link.verdict() != Verdict.FAILED
-        ? UnreliableLatency.mark(link).withFlag(Link.Flag.INTERMITTENT, false)
-        : link;
+  /** Measures the link to a partner, and returns it on both ranks. Only these two call. */
+  public LinkObservation measureAlone(int partner) {
+    return measureTransfer(partner, measureLatency(partner));
   }
 
-  private boolean isDisturbed(Link link, CpuWaitTimer timer) {
-    return new Attempt(link, sharedCore, timer.readWaitShare()).isDisturbed();
-  }
-
-  /** Returns on both ranks a link whose transfer times are placeholders, or a failed link. */
-  public Link measureLatency(int partner) {
-    sharedCore = false;
+  private @Nullable Phase measureLatency(int partner) {
     SamplingLimits latencyLimits =
-        new SamplingLimits(limits.budgetNanos() / 10, limits.precision(), 0, false);
-    return measure(
-        partner,
-        1,
-        Mode.PING_PONG,
-        latencyLimits,
-        result -> {
-          float micros = (float) result.oneWayMicros();
-          return new Link(
-                  Math.min(self.rank, partner),
-                  Math.max(self.rank, partner),
-                  micros,
-                  micros,
-                  micros,
-                  UnreliableLatency.limitError(result.timing().relativeError()),
-                  0,
-                  Verdict.OK,
-                  Set.of())
-              .withFlag(Link.Flag.INTERMITTENT, hasStalled(result.timing()));
-        });
+        new SamplingLimits(
+                limits.budgetNanos() / LATENCY_BUDGET_DIVISOR, limits.precision(), 0, false)
+            .withMinSamples(limits.minSamples());
+    return runOnLink(() -> measurePhase(partner, 1, Mode.PING_PONG, latencyLimits));
   }
 
-  /** Returns on both ranks the result of {@link #measureLatency} with its transfer times. */
-  public Link measureBandwidth(Link link) {
-    return measureBandwidth(link, null);
+  private LinkObservation measureTransfer(int partner, @Nullable Phase latency) {
+    RankPair pair = RankPair.of(self.rank, partner);
+    LinkObservation observation =
+        latency == null
+            ? null
+            : runOnLink(
+                () -> {
+                  // A round trip would average the directions. One message and a short reply do
+                  // not.
+                  Phase transfer =
+                      mode == Mode.PING_PONG
+                          ? measurePhase(partner, bytes, Mode.STREAM, limits.withMaxWindow(1))
+                          : measurePhase(partner, bytes, mode, limits);
+                  long waits =
+                      pairs.swap(partner, Longs.packFloats(latency.waitShare, transfer.waitShare));
+                  return createObservation(
+                      pair,
+                      latency.result.timing(),
+                      transfer.result,
+                      (float) latency.waitShare + Longs.getHighFloat(waits),
+                      (float) transfer.waitShare + Longs.getLowFloat(waits));
+                });
+    return observation != null
+        ? observation
+        : LinkObservation.of(Link.failed(pair.rankA(), pair.rankB()).withFlag(latestFailure, true));
   }
 
-  /**
-   * The same, but with the fastest message's time if this rank lacked a CPU during the latency or,
-   * according to {@code timer}, during the transfers. The median then measures the scheduler.
-   */
-  Link measureBandwidth(Link link, @Nullable CpuWaitTimer timer) {
-    if (link.verdict() == Verdict.FAILED) {
-      return link;
-    }
-    // A round trip would average the two directions. One message and a 1-byte reply keep them
-    // apart.
-    boolean single = mode == Mode.PING_PONG;
-    boolean unreliableLatency = UnreliableLatency.isMarked(link);
-    float replyMicros = single && !unreliableLatency ? link.latencyMicros() : 0;
-    return measure(
-        link.rankA() + link.rankB() - self.rank,
-        bytes,
-        single ? Mode.STREAM : mode,
-        single ? limits.withMaxWindow(1) : limits,
-        result -> {
-          Timing forward = result.timing();
-          Timing reverse = result.reverse().orElse(forward);
-          medianTransferMicros =
-              subtractReply(Math.max(forward.medianMicros(), reverse.medianMicros()), replyMicros);
-          boolean usesFastest =
-              single && (unreliableLatency || (timer != null && isDisturbed(link, timer)));
-          ToDoubleFunction<Timing> statistic =
-              usesFastest ? Timing::minMicros : Timing::medianMicros;
-          double error =
-              usesFastest
-                  ? CpuStarvation.estimateErrorOfFastest(forward, reverse)
-                  : Math.max(forward.relativeError(), reverse.relativeError());
-          return new Link(
-                  link.rankA(),
-                  link.rankB(),
-                  link.latencyMicros(),
-                  subtractReply(statistic.applyAsDouble(forward), replyMicros),
-                  subtractReply(statistic.applyAsDouble(reverse), replyMicros),
-                  link.latencyError(),
-                  (float) error,
-                  Verdict.OK,
-                  Set.of())
-              .withFlag(Link.Flag.DIRECTIONAL, result.reverse().isPresent())
-              .withFlag(
-                  Link.Flag.INTERMITTENT,
-                  link.hasFlag(Link.Flag.INTERMITTENT)
-                      || hasStalled(forward)
-                      || hasStalled(reverse));
-        });
-  }
-
-  private static float subtractReply(double micros, float replyMicros) {
-    return (float) Math.max(micros - replyMicros, micros / 2);
-  }
-
-  private static boolean hasStalled(Timing timing) {
-    return timing.meanMicros() > STALL_RATIO * timing.medianMicros();
-  }
-
-  private Link measure(
-      int partner,
-      int size,
-      Mode traffic,
-      SamplingLimits sampling,
-      Function<Measurement, Link> toLink) {
+  /** Returns the result of {@code body}, or null if the link timed out or corrupted data. */
+  private <T> @Nullable T runOnLink(Supplier<T> body) {
     try {
-      Measurement result = pairs.measure(partner, size, traffic, sampling, call::checkAlive);
-      caveats.addAll(result.caveats());
-      sharedCore |= result.caveats().contains(Caveat.SHARED_CORE);
-      return toLink.apply(result);
+      return body.get();
     } catch (CallFailure failure) {
       if (!failure.isLinkFailure()) {
         throw failure;
       }
       call.checkAlive();
+      // At once, since some transports end the process a few seconds after a send on a dead link.
       Log.LOG.warn("a link failed: {}", failure.getMessage());
-      return Link.failed(Math.min(self.rank, partner), Math.max(self.rank, partner))
-          .withFlag(failure.kind == Kind.TIMEOUT ? Link.Flag.TIMED_OUT : Link.Flag.CORRUPTED, true);
+      latestFailure = failure.kind == Kind.TIMEOUT ? Link.Flag.TIMED_OUT : Link.Flag.CORRUPTED;
+      return null;
     }
   }
 
-  /** Returns the median transfer time of the latest link in its slower direction. */
-  float getMedianTransferMicros() {
-    return medianTransferMicros;
+  private Phase measurePhase(int partner, int size, Mode traffic, SamplingLimits sampling) {
+    long startNanos = self.readClock();
+    long startWaitNanos = self.machine.readCpuWait().nanos();
+    Measurement result = pairs.measure(partner, size, traffic, sampling, call::checkAlive);
+    long waitNanos = self.machine.readCpuWait().nanos() - startWaitNanos;
+    caveats.addAll(result.caveats());
+    return new Phase(result, waitNanos / Math.max(1.0, (double) (self.readClock() - startNanos)));
   }
 
-  /** Returns whether the two ranks of the latest link were on one core. */
-  boolean hasSharedCore() {
-    return sharedCore;
+  private LinkObservation createObservation(
+      RankPair pair, Timing latency, Measurement transfer, float latencyWait, float transferWait) {
+    Timing forward = transfer.timing();
+    Timing reverse = transfer.reverse().orElse(forward);
+    boolean latencyWaited = LinkObservation.isSignificantWait(latencyWait);
+    boolean transferWaited = LinkObservation.isSignificantWait(transferWait);
+    double replyMicros = mode == Mode.PING_PONG && !latencyWaited ? latency.minMicros() : 0;
+    // After CPU waits the median measures the scheduler, and the fastest message the link.
+    boolean usesMinimum = transferWaited && mode == Mode.PING_PONG;
+    double stallRatio =
+        Math.max(
+            latencyWaited ? 1 : getStallRatio(latency),
+            transferWaited ? 1 : Math.max(getStallRatio(forward), getStallRatio(reverse)));
+    Link link =
+        new Link(
+                pair.rankA(),
+                pair.rankB(),
+                (float) latency.medianMicros(),
+                subtractReply(
+                    usesMinimum ? forward.minMicros() : forward.medianMicros(), replyMicros),
+                subtractReply(
+                    usesMinimum ? reverse.minMicros() : reverse.medianMicros(), replyMicros),
+                (float) latency.relativeError(),
+                (float) Math.max(forward.relativeError(), reverse.relativeError()),
+                Verdict.OK,
+                Set.of())
+            .withFlag(Link.Flag.DIRECTIONAL, transfer.reverse().isPresent())
+            .withFlag(Link.Flag.INTERMITTENT, stallRatio > LinkClassifier.STALL_RATIO)
+            .withFlag(Link.Flag.LATENCY_CPU_WAIT, latencyWaited)
+            .withFlag(Link.Flag.TRANSFER_MINIMUM, usesMinimum);
+    double spread = (getSpread(forward) + getSpread(reverse)) / 2;
+    return new LinkObservation(link, latencyWait, transferWait, (float) spread, (float) stallRatio);
   }
 
-  /** Returns the caveats of all that this rank has measured. */
-  public Set<Caveat> getCaveats() {
-    return caveats;
+  private static float subtractReply(double micros, double replyMicros) {
+    return (float) Math.max(micros - replyMicros, micros / 2);
+  }
+
+  private static double getStallRatio(Timing timing) {
+    return timing.meanMicros() / timing.medianMicros();
+  }
+
+  private static double getSpread(Timing timing) {
+    return timing.minMicros() > 0 ? timing.medianMicros() / timing.minMicros() : 1;
+  }
+
+  /** Returns the caveats of all that any rank has measured. All ranks call. */
+  public Set<Caveat> collectCaveats() {
+    long[] masks =
+        call.reduce(
+            new long[] {EnumMasks.encode(caveats)},
+            (first, second) -> new long[] {first[0] | second[0]});
+    return EnumMasks.decode(Caveat.class, masks[0]);
   }
 }

@@ -3,49 +3,48 @@ package io.commprobe.internal.linktest;
 import io.commprobe.Caveat;
 import io.commprobe.Mode;
 import io.commprobe.Progress;
-import io.commprobe.internal.diagnosis.Diagnosis;
-import io.commprobe.internal.diagnosis.LinkCodec;
-import io.commprobe.internal.diagnosis.WeightedPair;
+import io.commprobe.internal.diagnosis.LinkAnalysis;
+import io.commprobe.internal.diagnosis.LinkObservation;
+import io.commprobe.internal.diagnosis.ObservationSet;
+import io.commprobe.internal.diagnosis.RankPair;
+import io.commprobe.internal.diagnosis.Summary;
 import io.commprobe.internal.pair.PairRunner;
 import io.commprobe.internal.protocol.CollectiveCall;
 import io.commprobe.internal.protocol.ControlPlane;
 import io.commprobe.internal.sampling.SamplingLimits;
 import io.commprobe.internal.transport.Endpoint;
 import io.commprobe.internal.util.Checks;
-import io.commprobe.internal.util.EnumMasks;
 import io.commprobe.internal.util.HostIndex;
-import io.commprobe.links.Finding;
-import io.commprobe.links.Link;
 import io.commprobe.links.LinkMatrix;
 import io.commprobe.links.LinkOptions;
 import io.commprobe.links.LinkReport;
 import io.commprobe.links.RoundSummary;
 import io.commprobe.links.Schedule;
 import io.commprobe.links.Topology;
-import io.commprobe.links.Verdict;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
-/** Runs a schedule, retests its outliers and reports. Each link is held by its lower rank. */
+/** Runs a schedule, retests its outliers and reports. All ranks call. */
 public final class LinkTestRunner {
   private static final int MAX_ROUND_SUMMARIES = 65_536;
 
-  /** A third of the default tolerance; a tighter interval would only cost time. */
+  /** The sampler's bound on the standard error, which its fewest samples reach on a quiet link. */
   private static final double PRECISION = 0.05;
 
-  /** Long enough for the links of a round to overlap although they do not start as one. */
-  private static final long OVERLAP_NANOS = 4_000_000;
+  /** A link gets this fraction of the probe's budget, so that slow links do not prolong a round. */
+  private static final int LINK_BUDGET_DIVISOR = 20;
 
   /** A link gets this long for a message, plus 1 us a byte, unless the probe's timeout is less. */
   private static final long LINK_TIMEOUT_NANOS = 3_000_000_000L;
 
-  /** On slow links, short attempts let more retests fit into the time that the rounds took. */
-  private static final int RETEST_BUDGET_DIVISOR = 3;
+  /** Optional retests get this fraction of the probe's budget, or as long as the rounds took. */
+  private static final int RETEST_BUDGET_DIVISOR = 4;
 
   private final Endpoint self;
   private final CollectiveCall call;
@@ -53,44 +52,34 @@ public final class LinkTestRunner {
   private final LinkOptions options;
   private final HostIndex hosts;
   private final LinkMeter meter;
-  private final LinkMeter retestMeter;
-  private final LinkMeter loadMeter;
   private final long startNanos;
   private final List<RoundSummary> summaries = new ArrayList<>();
-  private long finishedRounds;
+  private final List<LinkObservation> ownLinks = new ArrayList<>();
+  private final Coordinator coordinator;
+  private LinkMatrix.@Nullable Builder matrix;
+  private long finishedSteps;
 
-  private LinkTestRunner(
+  /**
+   * Prepares a test inside a call whose root is rank 0. Of {@code options}, the schedule is unused.
+   */
+  public LinkTestRunner(
       Endpoint self,
       PairRunner pairs,
       CollectiveCall call,
       Schedule schedule,
-      LinkOptions options) {
+      LinkOptions options,
+      SamplingLimits limits) {
     this.self = self;
     this.call = call;
     this.schedule = schedule;
     this.options = options;
     hosts = new HostIndex(self.description.hosts());
-    SamplingLimits full = SamplingLimits.of(self.options);
-    SamplingLimits limits =
-        new SamplingLimits(
-            full.budgetNanos() / 10,
-            Math.max(PRECISION, full.precision()),
-            self.description.realClock() ? OVERLAP_NANOS : 0,
-            full.fixed());
     meter = new LinkMeter(self, pairs, call, options.mode(), options.bytes(), limits);
-    SamplingLimits retestLimits =
-        new SamplingLimits(
-            limits.budgetNanos() / RETEST_BUDGET_DIVISOR,
-            limits.precision(),
-            limits.minNanos(),
-            limits.fixed());
-    retestMeter = new LinkMeter(self, pairs, call, options.mode(), options.bytes(), retestLimits);
-    SamplingLimits loadLimits = limits.withMaxWindow(2).withMinNanos(OVERLAP_NANOS);
-    loadMeter = new LinkMeter(self, pairs, call, Mode.BIDIRECTIONAL, options.bytes(), loadLimits);
+    coordinator = new Coordinator(self.rank, call, meter, ownLinks);
     startNanos = self.readClock();
   }
 
-  /** Returns the same report on every rank, except for the matrix. All ranks call. */
+  /** Returns the same report on every rank, except for the matrix. */
   public static LinkReport run(
       Endpoint self,
       ControlPlane control,
@@ -109,13 +98,22 @@ public final class LinkTestRunner {
                 + describeSchedule(schedule)
                 + " against "
                 + options.criteria()
+                + " in topology "
+                + Integer.toHexString(options.topology().switchPaths().hashCode())
                 + (options.keepMatrix() ? ", keeping the matrix" : ""));
+    SamplingLimits full = SamplingLimits.of(self.options);
+    SamplingLimits limits =
+        new SamplingLimits(
+            full.budgetNanos() / LINK_BUDGET_DIVISOR,
+            Math.max(PRECISION, full.precision()),
+            0,
+            full.fixed());
     return control.runOnWorkingTree(
         description,
         call ->
             self.runWithTimeout(
                 LINK_TIMEOUT_NANOS + 1000L * options.bytes(),
-                new LinkTestRunner(self, pairs, call, schedule, options)::runTest));
+                new LinkTestRunner(self, pairs, call, schedule, options, limits)::runTest));
   }
 
   /** Returns the text by which ranks check that they have the same schedule. */
@@ -124,132 +122,103 @@ public final class LinkTestRunner {
   }
 
   private LinkReport runTest() {
-    Checks.requireBetween("the ranks in a link test", 2, WeightedPair.MAX_INDEX_COUNT, self.size);
-    Checks.requireBetween(
-        "the number of pairs in the schedule", 1, Long.MAX_VALUE, schedule.pairs());
-    List<Link> links = new ArrayList<>();
-    for (long round = 0; round < schedule.rounds(); round++) {
-      call.setPhase("in round " + round + " of the link test");
-      runRound(round, links);
-      reportProgress(schedule.rounds() - round - 1);
-    }
-    call.setPhase("while retesting and diagnosing the links");
-    long roundsNanos = call.max(self.readClock() - startNanos)[0];
-    RetestRounds retestRounds =
-        new RetestRounds(self, call, retestMeter, hosts, this::reportProgress);
-    OutlierRetester.Result result =
-        new OutlierRetester(self.rank, hosts, links, options, call, retestRounds)
-            .run(
-                roundsNanos,
-                causes ->
-                    CrossChecks.plan(
-                        causes.listBadNetworkLinks(), schedule, self.description.hosts()));
-    Diagnosis diagnosis =
-        Diagnosis.conclude(
-            hosts,
-            result.links()::forEach,
-            result.thresholds(),
-            options.bytes(),
-            options.criteria(),
-            call);
-    List<Finding> findings =
-        diagnosis.findings().isEmpty()
-            ? new UplinkLoadTest(self.rank, hosts, loadMeter, call, options, this::reportProgress)
-                .run(result.thresholds(), result.links(), retestRounds.wasDisturbed())
-            : diagnosis.findings();
-    Optional<LinkMatrix> matrix =
-        options.keepMatrix() ? gatherMatrix(result.links()) : Optional.empty();
-    long[] merged =
-        call.reduce(
-            new long[] {EnumMasks.encode(meter.getCaveats()), System.currentTimeMillis()},
-            (first, second) -> new long[] {first[0] | second[0], Math.max(first[1], second[1])});
-    return new LinkReport(
+    long maxPairs = options.keepMatrix() ? LinkMatrix.MAX_LINKS : Long.MAX_VALUE;
+    Checks.requireBetween("the number of pairs in the schedule", 1, maxPairs, schedule.pairs());
+    matrix = options.keepMatrix() && self.rank == 0 ? LinkMatrix.builder(self.size) : null;
+    SlurmEnvironment slurm = SlurmEnvironment.collect(self, hosts, call);
+    Topology topology = slurm.selectTopology(options.topology(), self.description.hosts());
+    Summary summary = testLinks(topology, schedule.rounds(), unused -> {});
+    reportProgress(0);
+    Set<Caveat> caveats = meter.collectCaveats();
+    long epochMillis = call.max(System.currentTimeMillis())[0];
+    return summary.createReport(
         schedule.description(),
         options.bytes(),
-        findings,
-        diagnosis.tiers(),
-        diagnosis.counts(),
         summaries,
-        matrix,
-        EnumMasks.decode(Caveat.class, merged[0]),
+        Optional.ofNullable(matrix).map(LinkMatrix.Builder::build),
+        caveats,
         self.createConditions(
-            IntStream.range(0, self.size).boxed().toList(), options.mode(), merged[1]),
+            IntStream.range(0, self.size).boxed().toList(), options.mode(), epochMillis),
         options.criteria(),
-        diagnosis.judged(),
-        "",
-        Topology.NONE,
-        List.of(),
-        Map.of());
+        slurm.nodeNames());
   }
 
-  private void reportProgress(long plannedRounds) {
-    finishedRounds++;
+  /**
+   * Measures and diagnoses the schedule's first rounds, with Slurm's or an inferred topology.
+   *
+   * @param sink receives each link of this rank in those rounds
+   */
+  public Summary testFirstRounds(long roundCount, Consumer<LinkObservation> sink) {
+    Topology topology = SlurmEnvironment.collect(self, hosts, call).topology();
+    return testLinks(topology, Math.min(roundCount, schedule.rounds()), sink);
+  }
+
+  private Summary testLinks(Topology topology, long roundCount, Consumer<LinkObservation> sink) {
+    RoundRunner rounds = new RoundRunner(self.rank, hosts, call, meter, options.bytes());
+    for (long index = 0; index < roundCount; index++) {
+      long round = index;
+      call.setPhase("in round " + round + " of the link test");
+      RoundSummary summary =
+          rounds.runRound(
+              round, rank -> schedule.partner(round, rank), sink.andThen(this::keepOwnLink));
+      if (round < MAX_ROUND_SUMMARIES) {
+        summaries.add(summary);
+      }
+      reportProgress(roundCount - round);
+    }
+    call.setPhase("while retesting and diagnosing the links");
+    LinkAnalysis analysis = new LinkAnalysis(hosts, topology, options.bytes(), options.criteria());
+    return coordinator.runOnRoot(Summary.class, () -> diagnose(analysis));
+  }
+
+  private void keepOwnLink(LinkObservation observation) {
+    if (observation.link().rankA() == self.rank) {
+      ownLinks.add(observation);
+    }
+  }
+
+  private Summary diagnose(LinkAnalysis analysis) {
+    ObservationSet observations = analysis.collect(coordinator);
+    long retestStartNanos = self.readClock();
+    long roundsNanos = retestStartNanos - startNanos;
+    long budgetNanos = self.options.budget().toNanos();
+    Retester.run(
+        observations,
+        all -> {
+          call.checkAlive();
+          return analysis.diagnose(all);
+        },
+        new Retester.Network() {
+          @Override
+          public LinkObservation measure(RankPair pair) {
+            LinkObservation observation = coordinator.measureAlone(pair);
+            reportProgress(1);
+            return observation;
+          }
+
+          @Override
+          public boolean isUsable(RankPair pair) {
+            return true;
+          }
+
+          @Override
+          public boolean hasTime(boolean essential) {
+            return self.readClock() - retestStartNanos
+                < (essential
+                    ? 2 * (roundsNanos + budgetNanos)
+                    : Math.max(roundsNanos, budgetNanos / RETEST_BUDGET_DIVISOR));
+          }
+        });
+    return analysis.summarize(observations, coordinator, matrix == null ? link -> {} : matrix::add);
+  }
+
+  private void reportProgress(long remainingSteps) {
+    finishedSteps++;
     if (self.rank == 0) {
+      Duration elapsed = Duration.ofNanos(self.readClock() - startNanos);
       options
           .progress()
-          .accept(
-              new Progress(
-                  finishedRounds,
-                  finishedRounds + plannedRounds,
-                  Duration.ofNanos(self.readClock() - startNanos)));
+          .accept(new Progress(finishedSteps, finishedSteps + remainingSteps, elapsed));
     }
-  }
-
-  private void runRound(long round, List<Link> links) {
-    Link link = meter.measureConcurrently(schedule.partner(round, self.rank), true);
-    // The link count, the worst latency, the worst bandwidth and the sum of the bandwidths.
-    long[] local = {0, 0, Long.MAX_VALUE, 0};
-    if (link != null) {
-      boolean measured = link.verdict() != Verdict.FAILED;
-      links.add(
-          link.withFlag(
-              Link.Flag.SHARED_ADAPTER,
-              measured
-                  && !hosts.isSameHost(link.rankA(), link.rankB())
-                  && (sharesAdapter(round, link.rankA()) || sharesAdapter(round, link.rankB()))));
-      if (measured) {
-        long bandwidth =
-            Math.round(Link.toBytesPerSecond(options.bytes(), meter.getMedianTransferMicros()));
-        local = new long[] {1, Double.doubleToLongBits(link.latencyMicros()), bandwidth, bandwidth};
-      }
-    }
-    long[] all =
-        call.reduce(
-            local,
-            (first, second) ->
-                new long[] {
-                  first[0] + second[0],
-                  Math.max(first[1], second[1]),
-                  Math.min(first[2], second[2]),
-                  first[3] + second[3]
-                });
-    if (round < MAX_ROUND_SUMMARIES) {
-      summaries.add(
-          new RoundSummary(
-              round,
-              (int) all[0],
-              Double.longBitsToDouble(all[1]),
-              all[0] == 0 ? 0 : (double) all[2],
-              (double) all[3]));
-    }
-  }
-
-  /** Returns whether another rank of this rank's host has a network link in a round. */
-  private boolean sharesAdapter(long round, int rank) {
-    for (int other : hosts.getRanks(hosts.getHost(rank))) {
-      int partner = other == rank ? -1 : schedule.partner(round, other);
-      if (partner >= 0 && !hosts.isSameHost(other, partner)) {
-        return true;
-      }
-    }
-    return false;
-  }
-
-  private Optional<LinkMatrix> gatherMatrix(List<Link> links) {
-    LinkMatrix.Builder matrix = self.rank == 0 ? LinkMatrix.builder(self.size) : null;
-    call.gather(
-        LinkCodec.encode(links),
-        row -> LinkCodec.decode(row).forEach(Objects.requireNonNull(matrix)::add));
-    return Optional.ofNullable(matrix).map(LinkMatrix.Builder::build);
   }
 }

@@ -2,7 +2,7 @@ package io.commprobe.internal.monitor;
 
 import io.commprobe.Caveat;
 import io.commprobe.Mode;
-import io.commprobe.internal.diagnosis.LinkCodec;
+import io.commprobe.internal.diagnosis.LinkObservation;
 import io.commprobe.internal.diagnosis.Metric;
 import io.commprobe.internal.linktest.LinkMeter;
 import io.commprobe.internal.pair.PairRunner;
@@ -102,7 +102,7 @@ final class LinkSampler {
             isRootCandidate || self.size <= MAX_RANKS_WITH_LARGE_TABLES
                 ? LARGE_TABLE
                 : SMALL_TABLE);
-    peers = new PeerReferences(hosts, bytes);
+    peers = new PeerReferences(hosts);
   }
 
   /** Measures this rank's link to a partner, or none for -1, and returns the links of all ranks. */
@@ -111,14 +111,17 @@ final class LinkSampler {
   }
 
   private List<Link> runMeter(
-      CollectiveCall call, long timeoutNanos, Function<LinkMeter, @Nullable Link> body) {
+      CollectiveCall call, long timeoutNanos, Function<LinkMeter, @Nullable LinkObservation> body) {
     // A rank that waits for a dead link sends no heartbeat until that wait has timed out.
     call.setTimeout(2 * timeoutNanos);
     LinkMeter meter = new LinkMeter(self, pairs, call, Mode.PING_PONG, bytes, LIMITS);
-    Link link = self.runWithTimeout(timeoutNanos, () -> body.apply(meter));
-    caveats.addAll(meter.getCaveats());
-    return LinkCodec.decode(
-        call.reduce(LinkCodec.encode(link == null ? List.of() : List.of(link)), Longs::concat));
+    LinkObservation link = self.runWithTimeout(timeoutNanos, () -> body.apply(meter));
+    caveats.addAll(meter.collectCaveats());
+    List<LinkObservation> own =
+        link == null || link.link().rankA() != self.rank ? List.of() : List.of(link);
+    return LinkObservation.decode(call.reduce(LinkObservation.encode(own), Longs::concat)).stream()
+        .map(LinkObservation::link)
+        .toList();
   }
 
   /** Measures one link while all others are idle. */
@@ -134,11 +137,10 @@ final class LinkSampler {
               }
               int partner = rankA + rankB - self.rank;
               CpuWaitTimer timer = new CpuWaitTimer(self);
-              Link link = meter.measureLatency(partner);
+              LinkObservation link = meter.measureAlone(partner);
               delayNanos[0] = timer.takeDelayNanos();
-              link = meter.measureBandwidth(link);
-              delayNanos[1] = timer.takeDelayNanos();
-              return self.rank < partner ? link : null;
+              delayNanos[1] = delayNanos[0];
+              return link;
             });
     long[] maxDelayNanos = call.max(delayNanos);
     Sample sample = addReferences(call, links).get(0);

@@ -1,19 +1,15 @@
 package io.commprobe.internal.monitor;
 
 import io.commprobe.internal.diagnosis.Metric;
-import io.commprobe.internal.diagnosis.TierThresholds;
 import io.commprobe.internal.stats.OrderStatistics;
 import io.commprobe.internal.util.HostIndex;
-import io.commprobe.internal.util.Reducer;
 import io.commprobe.links.Link;
-import io.commprobe.links.LinkCriteria;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The time that a link should take, judging by the other links. This is the link test's reference
@@ -31,15 +27,12 @@ final class PeerReferences {
   private record Key(Metric metric, boolean isLocal) {}
 
   private final HostIndex hosts;
-  private final int bytes;
   private final Map<Key, Distribution> initial = new HashMap<>();
   private final Map<Key, Distribution> current = new HashMap<>();
-  private @Nullable TierThresholds tiers;
   private boolean hasAllHostPairs;
 
-  PeerReferences(HostIndex hosts, int bytes) {
+  PeerReferences(HostIndex hosts) {
     this.hosts = hosts;
-    this.bytes = bytes;
   }
 
   /** Derives the references from the latest sample of each link. */
@@ -59,8 +52,6 @@ final class PeerReferences {
       }
     }
     hasAllHostPairs = hostPairs.size() == hosts.countHosts() * (hosts.countHosts() - 1L) / 2;
-    tiers =
-        TierThresholds.compute(hosts, links::forEach, bytes, LinkCriteria.DEFAULT, Reducer.LOCAL);
     for (Metric metric : Metric.values()) {
       updateDistribution(new Key(metric, true), links);
       updateDistribution(new Key(metric, false), links);
@@ -89,10 +80,10 @@ final class PeerReferences {
   double getMicros(Metric metric, int rankA, int rankB) {
     Key key = new Key(metric, hosts.isSameHost(rankA, rankB));
     Distribution distribution = current.get(key);
-    if (tiers == null || distribution == null) {
+    if (distribution == null) {
       return Double.POSITIVE_INFINITY;
     }
-    double tierMicros = tiers.getReferenceMicros(metric, Link.of(rankA, rankB, 1, 1));
+    double tierMicros = distribution.fastTail();
     if (hasAllHostPairs && !key.isLocal() && tierMicros > 0) {
       return tierMicros;
     }

@@ -12,6 +12,7 @@ import io.commprobe.internal.sampling.SamplingLimits;
 import io.commprobe.internal.sampling.TrafficResources;
 import io.commprobe.internal.sampling.WarmUp;
 import io.commprobe.internal.transport.Endpoint;
+import io.commprobe.internal.util.Longs;
 import java.util.List;
 
 /** Runs requests between this rank and a peer. The lower rank leads. */
@@ -52,6 +53,32 @@ public final class PairRunner {
         .get(0);
   }
 
+  /** Sends a value to a peer that makes the same call, and returns the peer's. */
+  public long swap(int peer, long value) {
+    ControlConnection connection = control.connect(peer);
+    try {
+      connection.open("a swap of values", self.getTimeoutNanos());
+      if (self.rank < peer) {
+        connection.post(Longs.encode(value));
+      }
+      long received = Longs.decode(connection.receive())[0];
+      if (self.rank > peer) {
+        connection.deliver(Longs.encode(value));
+      }
+      return received;
+    } catch (RuntimeException | Error thrown) {
+      throw abort(connection, thrown);
+    }
+  }
+
+  private CallFailure abort(ControlConnection connection, Throwable thrown) {
+    CallFailure failure =
+        CallFailure.of(
+            thrown, self, "with " + self.formatRank(connection.peer) + " " + connection.getPhase());
+    connection.abort(failure, self.readClock() + self.getGraceNanos());
+    return failure;
+  }
+
   SweepResult run(PairRequest request, Runnable heartbeat, SweepObserver observer) {
     ControlConnection connection =
         control.connect(request.from() == self.rank ? request.to() : request.from());
@@ -63,14 +90,8 @@ public final class PairRunner {
       Follower.follow(self, resources, connection, heartbeat, warmUp.isCompiled());
       return SweepCodec.decode(connection.receive(), self, request);
     } catch (RuntimeException | Error thrown) {
-      CallFailure failure =
-          CallFailure.of(
-              thrown,
-              self,
-              "with " + self.formatRank(connection.peer) + " " + connection.getPhase());
       resources.abandonBuffers();
-      connection.abort(failure, self.readClock() + self.getGraceNanos());
-      throw failure;
+      throw abort(connection, thrown);
     }
   }
 

@@ -1,0 +1,140 @@
+package io.commprobe.internal.diagnosis;
+
+import io.commprobe.links.Link;
+import io.commprobe.links.Verdict;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+
+/** All observations of one link. It is immutable, and equal only to itself. */
+public final class LinkHistory {
+  private final LinkObservation first;
+  private final List<LinkObservation> retests;
+  private final LinkObservation best;
+
+  private LinkHistory(LinkObservation first, List<LinkObservation> retests, LinkObservation best) {
+    this.first = first;
+    this.retests = retests;
+    this.best = best;
+  }
+
+  /** Returns the history of a link that was measured beside others. */
+  public static LinkHistory ofRound(LinkObservation observation) {
+    return new LinkHistory(observation, List.of(), observation);
+  }
+
+  /** Returns the history of a link whose first measurement was in isolation. */
+  static LinkHistory ofRetest(LinkObservation observation) {
+    return new LinkHistory(observation, List.of(observation), observation);
+  }
+
+  /**
+   * Returns the history of given values. They count as confirmed, unless the link says that other
+   * traffic or the scheduler may have slowed it.
+   */
+  public static LinkHistory ofGiven(Link link) {
+    boolean slow = link.verdict() == Verdict.SLOW;
+    Link values = slow ? link : link.withFlag(Link.Flag.INTERMITTENT, false);
+    float latencyWait = !slow && link.hasFlag(Link.Flag.LATENCY_CPU_WAIT) ? 1 : 0;
+    LinkObservation observation = new LinkObservation(values, latencyWait, 0, 1, 1);
+    boolean uncertain =
+        link.verdict() == Verdict.CONTENDED
+            || link.hasFlag(Link.Flag.SHARED_ADAPTER)
+            || link.hasFlag(Link.Flag.TRANSFER_MINIMUM);
+    int count = uncertain && !slow && !observation.hasFailed() ? 0 : Cause.MAX_RETESTS;
+    return new LinkHistory(observation, Collections.nCopies(count, observation), observation);
+  }
+
+  /** Returns this history with one more measurement in isolation. */
+  LinkHistory addRetest(LinkObservation retest) {
+    List<LinkObservation> all = new ArrayList<>(retests);
+    all.add(retest);
+    return new LinkHistory(first, all, selectBest(best, retest));
+  }
+
+  // Other traffic and CPU waits only add time, so the shortest time of each kind is the truest.
+  private static LinkObservation selectBest(LinkObservation earlier, LinkObservation later) {
+    if (earlier.hasFailed() || later.hasFailed()) {
+      return earlier.hasFailed() ? later : earlier;
+    }
+    LinkObservation latency = selectFaster(earlier, later, Metric.LATENCY);
+    LinkObservation transfer = selectFaster(earlier, later, Metric.TRANSFER);
+    Link link =
+        new Link(
+            later.link().rankA(),
+            later.link().rankB(),
+            latency.link().latencyMicros(),
+            Math.min(earlier.link().transferMicros(), later.link().transferMicros()),
+            Math.min(earlier.link().reverseMicros(), later.link().reverseMicros()),
+            latency.link().latencyError(),
+            transfer.link().transferError(),
+            Verdict.OK,
+            transfer.link().flags());
+    return new LinkObservation(
+        link.withFlag(Link.Flag.LATENCY_CPU_WAIT, latency.hasCpuWait(Metric.LATENCY))
+            .withFlag(Link.Flag.SHARED_ADAPTER, false),
+        latency.latencyWait(),
+        transfer.transferWait(),
+        transfer.spread(),
+        Math.max(earlier.stallRatio(), later.stallRatio()));
+  }
+
+  private static LinkObservation selectFaster(
+      LinkObservation earlier, LinkObservation later, Metric metric) {
+    return metric.getMicros(earlier.link()) < metric.getMicros(later.link()) ? earlier : later;
+  }
+
+  /** Returns the first observation. */
+  public LinkObservation getFirst() {
+    return first;
+  }
+
+  /** Returns the measurements in isolation. */
+  public List<LinkObservation> getRetests() {
+    return retests;
+  }
+
+  /** Returns whether the link was measured in isolation. */
+  public boolean isRetested() {
+    return !retests.isEmpty();
+  }
+
+  /** Returns whether the first observation is from a round, and so is not among the retests. */
+  @SuppressWarnings("ReferenceEquality") // two failures of a link are equal
+  boolean hasRound() {
+    return retests.isEmpty() || retests.get(0) != first;
+  }
+
+  /** Returns the shortest time of each kind. It has failed only if every measurement has. */
+  public LinkObservation getBest() {
+    return best;
+  }
+
+  /** Returns the values of {@link #getBest}. */
+  public Link getLink() {
+    return best.link();
+  }
+
+  /** Returns whether a metric has a value that describes the link and not the scheduler. */
+  boolean hasValue(Metric metric) {
+    // The fastest transfer is close to the link's time in spite of waits; a latency is not.
+    return metric.getMicros(getLink()) > 0
+        && (metric == Metric.TRANSFER || !best.hasCpuWait(metric));
+  }
+
+  /** Returns how many times as long the fastest retest took as the best transfer; 1 without any. */
+  double getDriftFactor() {
+    return retests.stream()
+        .filter(retest -> !retest.hasFailed())
+        .mapToDouble(
+            retest -> retest.getLowerBoundMicros(Metric.TRANSFER) / getLink().worseTransferMicros())
+        .min()
+        .orElse(1);
+  }
+
+  /** Returns how many times as long the first transfer took as the best one. */
+  double getContentionFactor() {
+    float micros = getLink().worseTransferMicros();
+    return micros == 0 ? 1 : first.link().worseTransferMicros() / micros;
+  }
+}

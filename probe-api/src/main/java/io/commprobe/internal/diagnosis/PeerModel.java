@@ -1,0 +1,219 @@
+package io.commprobe.internal.diagnosis;
+
+import io.commprobe.internal.stats.OrderStatistics;
+import io.commprobe.internal.util.HostIndex;
+import io.commprobe.links.Link;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.IntUnaryOperator;
+import java.util.function.ToDoubleBiFunction;
+import java.util.function.ToDoubleFunction;
+import java.util.function.ToLongFunction;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The healthy time of one metric in each group of like links.
+ *
+ * <p>No link is faster than its slower host, so a host's time is that of its fastest link, and the
+ * healthy time is the lower quartile of the hosts' times. That holds if three quarters of the hosts
+ * are slow. A link's residual is what it takes beyond its slower host; the residuals show the
+ * scatter, and a slow host does not enlarge them.
+ */
+final class PeerModel {
+  /** Three standard deviations, each of which is 1.48 median absolute deviations. */
+  private static final double DEVIATIONS = 3 * 1.4826;
+
+  /** Hosts of one design differ by less than this, even in a cloud. */
+  private static final double SAME_DESIGN_RATIO = 1.12;
+
+  /** A few slow links are faults. From this many more than were cleared, they are scatter. */
+  private static final int MIN_SCATTERED_LINKS = 4;
+
+  /**
+   * The values of one group.
+   *
+   * @param micros the time of a healthy link
+   * @param scatterRatio how many times as long a healthy host's links can take
+   * @param hostCount the number of hosts with links in the group
+   */
+  record Group(double micros, double scatterRatio, int hostCount) {}
+
+  private final Fabric fabric;
+  private final HostIndex hosts;
+  private final Metric metric;
+  private final ToLongFunction<Link> grouping;
+  private final Map<Long, Group> groups = new TreeMap<>();
+  private final Map<Integer, Double> positionFactors = new HashMap<>();
+  private final Map<Integer, Double> timeOfHost;
+  private final double healthyMicros;
+
+  /**
+   * Fits the model to links that are either all inside hosts or all between hosts.
+   *
+   * @param slowHostRatio a host whose fastest link is this many times the healthy time is slow
+   */
+  PeerModel(
+      Fabric fabric,
+      List<LinkHistory> links,
+      Metric metric,
+      ToLongFunction<Link> grouping,
+      double slowHostRatio) {
+    this.fabric = fabric;
+    this.metric = metric;
+    this.grouping = grouping;
+    hosts = fabric.getHosts();
+    List<LinkHistory> measured = links.stream().filter(link -> link.hasValue(metric)).toList();
+    timeOfHost = findFastest(measured, hosts::getHost, metric::getMicros);
+    healthyMicros = measured.isEmpty() ? 0 : getLowerQuartile(timeOfHost.values());
+    Map<Long, List<LinkHistory>> members = new TreeMap<>();
+    for (LinkHistory history : measured) {
+      long key = grouping.applyAsLong(history.getLink());
+      members.computeIfAbsent(key, unused -> new ArrayList<>()).add(history);
+    }
+    Map<Long, Double> bestMicros = new HashMap<>();
+    members.forEach((key, group) -> bestMicros.put(key, estimateBestMicros(group, slowHostRatio)));
+    ToDoubleFunction<Link> best = link -> bestMicros.getOrDefault(grouping.applyAsLong(link), 0.0);
+    if (!measured.isEmpty() && !fabric.isLocal(measured.get(0).getLink())) {
+      estimatePositionFactors(measured, best);
+    }
+    members.forEach(
+        (key, group) ->
+            groups.put(key, fitGroup(group, best.applyAsDouble(group.get(0).getLink()))));
+  }
+
+  private double estimateBestMicros(List<LinkHistory> group, double slowHostRatio) {
+    // A link that a slow host limits says nothing about what its distance costs.
+    List<LinkHistory> unlimited =
+        group.stream()
+            .filter(
+                history -> {
+                  double hostMicros = getSlowerHostMicros(history.getLink(), timeOfHost);
+                  return hostMicros <= slowHostRatio * healthyMicros
+                      || metric.getMicros(history.getLink()) > SAME_DESIGN_RATIO * hostMicros;
+                })
+            .toList();
+    if (unlimited.isEmpty()) {
+      return healthyMicros;
+    }
+    List<LinkHistory> certain =
+        unlimited.stream().filter(history -> !fabric.hasUncertainLevel(history.getLink())).toList();
+    List<LinkHistory> used = certain.isEmpty() ? unlimited : certain;
+    double micros = getLowerQuartile(findFastest(used, hosts::getHost, metric::getMicros).values());
+    // If the links slowed each other in every round, only their retests show their own time.
+    List<Double> isolated =
+        used.stream()
+            .filter(history -> history.getContentionFactor() > SAME_DESIGN_RATIO)
+            .map(history -> (double) metric.getMicros(history.getLink()))
+            .toList();
+    return isolated.isEmpty() ? micros : Math.min(micros, getLowerQuartile(isolated));
+  }
+
+  /** Finds what a position costs on most hosts, such as one on the socket far from the adapter. */
+  private void estimatePositionFactors(List<LinkHistory> links, ToDoubleFunction<Link> best) {
+    Map<Integer, List<Double>> ratios = new HashMap<>();
+    findFastest(
+            links,
+            rank -> rank,
+            (link, sender) -> metric.getMicros(link, sender) / best.applyAsDouble(link))
+        .forEach(
+            (rank, ratio) ->
+                ratios
+                    .computeIfAbsent(fabric.getPosition(rank), unused -> new ArrayList<>())
+                    .add(ratio));
+    double nearest =
+        ratios.values().stream().mapToDouble(PeerModel::getLowerQuartile).min().orElse(1);
+    ratios.forEach(
+        (position, values) -> {
+          double factor = getLowerQuartile(values) / nearest;
+          positionFactors.put(position, factor > Math.sqrt(SAME_DESIGN_RATIO) ? factor : 1);
+        });
+  }
+
+  private Group fitGroup(List<LinkHistory> group, double bestMicros) {
+    Map<Integer, Double> times = findFastest(group, hosts::getHost, metric::getMicros);
+    List<Double> small = new ArrayList<>();
+    List<Double> confirmed = new ArrayList<>();
+    List<Double> pending = new ArrayList<>();
+    int scatteredCount = 0;
+    for (LinkHistory history : group) {
+      Link link = history.getLink();
+      if (getPositionFactor(link.rankA()) * getPositionFactor(link.rankB()) > 1) {
+        continue;
+      }
+      double hostMicros = getSlowerHostMicros(link, times);
+      // Other traffic does not change a latency, so that needs no retest.
+      boolean isolated = history.isRetested() || metric == Metric.LATENCY;
+      for (int sender : new int[] {link.rankA(), link.rankB()}) {
+        double residual = Math.max(1, metric.getMicros(link, sender) / hostMicros);
+        (residual <= SAME_DESIGN_RATIO ? small : isolated ? confirmed : pending).add(residual);
+      }
+      if (history.getContentionFactor() > SAME_DESIGN_RATIO) {
+        scatteredCount--;
+      } else if (isolated && metric.getMicros(link) > SAME_DESIGN_RATIO * hostMicros) {
+        scatteredCount++;
+      }
+    }
+    double center = small.isEmpty() ? 1 : getLowerMedian(small);
+    List<Double> deviations = new ArrayList<>(small);
+    deviations.addAll(confirmed);
+    deviations.addAll(scatteredCount >= MIN_SCATTERED_LINKS ? pending : List.of());
+    deviations.replaceAll(residual -> Math.max(residual / center, center / residual));
+    double scatter = deviations.isEmpty() ? 1 : Math.pow(getLowerMedian(deviations), DEVIATIONS);
+    return new Group(bestMicros * center, scatter, times.size());
+  }
+
+  /** Returns the least value among the links of each key, in either direction. */
+  private static Map<Integer, Double> findFastest(
+      List<LinkHistory> links,
+      IntUnaryOperator keyOfRank,
+      ToDoubleBiFunction<Link, Integer> value) {
+    Map<Integer, Double> fastest = new HashMap<>();
+    for (LinkHistory history : links) {
+      Link link = history.getLink();
+      double forward = value.applyAsDouble(link, link.rankA());
+      double reverse = value.applyAsDouble(link, link.rankB());
+      double least = forward == 0 || reverse == 0 ? forward + reverse : Math.min(forward, reverse);
+      fastest.merge(keyOfRank.applyAsInt(link.rankA()), least, Math::min);
+      fastest.merge(keyOfRank.applyAsInt(link.rankB()), least, Math::min);
+    }
+    return fastest;
+  }
+
+  private double getSlowerHostMicros(Link link, Map<Integer, Double> times) {
+    return Math.max(
+        times.getOrDefault(hosts.getHost(link.rankA()), 0.0),
+        times.getOrDefault(hosts.getHost(link.rankB()), 0.0));
+  }
+
+  static double getLowerQuartile(Collection<Double> values) {
+    return getPercentile(values, 0.25);
+  }
+
+  static double getLowerMedian(Collection<Double> values) {
+    return getPercentile(values, 0.5);
+  }
+
+  private static double getPercentile(Collection<Double> values, double fraction) {
+    return OrderStatistics.computePercentile(
+        values.stream().mapToDouble(Double::doubleValue).toArray(), fraction);
+  }
+
+  /** Returns the values of a link's group, or null if none of its links has this metric. */
+  @Nullable Group findGroup(Link link) {
+    return groups.get(grouping.applyAsLong(link));
+  }
+
+  /** Returns how many times as long the links of a rank's position take on every host. */
+  double getPositionFactor(int rank) {
+    return positionFactors.getOrDefault(fabric.getPosition(rank), 1.0);
+  }
+
+  /** Returns how many times as fast the fastest host is as those that count as healthy. */
+  double getFastestHostRatio() {
+    return timeOfHost.values().stream().mapToDouble(time -> healthyMicros / time).max().orElse(1);
+  }
+}

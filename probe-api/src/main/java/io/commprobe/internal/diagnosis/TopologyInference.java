@@ -1,0 +1,152 @@
+package io.commprobe.internal.diagnosis;
+
+import io.commprobe.internal.stats.OrderStatistics;
+import io.commprobe.internal.util.HostIndex;
+import io.commprobe.links.Link;
+import io.commprobe.links.Topology;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+
+/**
+ * Groups hosts by distance. Hosts are joined along their fastest links, and a level of switches
+ * ends where the time of those links jumps, if at least two groups have several hosts by then. Slow
+ * hosts are slow among themselves too, so they form no group.
+ */
+public final class TopologyInference {
+  /** A level of switches adds at least 17% of latency; ports of one switch differ by up to 8%. */
+  private static final double LEVEL_RATIO = 1.12;
+
+  /**
+   * An inferred topology.
+   *
+   * @param maxDistanceLevel links above this level are only slower, and not farther: the bandwidth
+   *     alone sets a minority of the hosts apart. They are expected to be as fast as this level.
+   */
+  public record Result(Topology topology, int maxDistanceLevel) {
+    static Result of(Topology topology) {
+      return new Result(topology, Integer.MAX_VALUE);
+    }
+  }
+
+  private record Edge(int hostA, int hostB, float micros) {}
+
+  private TopologyInference() {}
+
+  /** Infers from latency, which load does not change, or else from bandwidth. */
+  public static Result infer(HostIndex hosts, Collection<LinkHistory> links) {
+    List<int[]> byLatency = findLevels(hosts, links, Metric.LATENCY);
+    List<int[]> byBandwidth = findLevels(hosts, links, Metric.TRANSFER);
+    if (byBandwidth.isEmpty()
+        || (!byLatency.isEmpty() && !isSplit(byLatency.get(0), byBandwidth.get(0)))) {
+      return Result.of(nameSwitches(hosts, byLatency));
+    }
+    long levelCount =
+        byBandwidth.stream()
+            .filter(
+                groups ->
+                    IntStream.of(countMembers(groups)).allMatch(size -> 2 * size <= groups.length))
+            .count();
+    return new Result(nameSwitches(hosts, byBandwidth), 1 + (int) levelCount);
+  }
+
+  /** Returns the group of each host at each level, from the lowest level up. */
+  private static List<int[]> findLevels(
+      HostIndex hosts, Collection<LinkHistory> links, Metric metric) {
+    List<Edge> edges = new ArrayList<>();
+    for (LinkHistory history : links) {
+      Link link = history.getLink();
+      boolean failed = history.getBest().hasFailed();
+      if (!hosts.isSameHost(link.rankA(), link.rankB()) && (failed || history.hasValue(metric))) {
+        float micros = failed ? Float.MAX_VALUE : metric.getMicros(link);
+        edges.add(new Edge(hosts.getHost(link.rankA()), hosts.getHost(link.rankB()), micros));
+      }
+    }
+    edges.sort(Comparator.comparingDouble(Edge::micros));
+    DisjointSets sets = new DisjointSets(hosts.countHosts());
+    List<Edge> tree = edges.stream().filter(edge -> sets.join(edge.hostA, edge.hostB)).toList();
+    List<int[]> levels = new ArrayList<>();
+    int levelStart = 0;
+    for (int index = 1; tree.size() == hosts.countHosts() - 1 && index < tree.size(); index++) {
+      float micros = tree.get(index).micros;
+      if (micros >= LEVEL_RATIO * tree.get((levelStart + index - 1) / 2).micros) {
+        levelStart = index;
+        addLevel(levels, groupHosts(hosts, tree, micros / Math.sqrt(LEVEL_RATIO)), edges);
+      }
+    }
+    return levels;
+  }
+
+  private static int[] groupHosts(HostIndex hosts, List<Edge> tree, double maxMicros) {
+    DisjointSets sets = new DisjointSets(hosts.countHosts());
+    for (Edge edge : tree) {
+      if (edge.micros < maxMicros) {
+        sets.join(edge.hostA, edge.hostB);
+      }
+    }
+    return IntStream.range(0, hosts.countHosts()).map(sets::findRoot).toArray();
+  }
+
+  private static void addLevel(List<int[]> levels, int[] groups, List<Edge> edges) {
+    long groupCount = countSharedGroups(groups);
+    if (groupCount < 2
+        || getMedianMicros(edges, groups, false)
+            < LEVEL_RATIO * getMedianMicros(edges, groups, true)) {
+      return;
+    }
+    // If only single hosts have joined since the level below, they are on its switches.
+    if (!levels.isEmpty() && countSharedGroups(levels.get(levels.size() - 1)) == groupCount) {
+      levels.remove(levels.size() - 1);
+    }
+    levels.add(groups);
+  }
+
+  private static double getMedianMicros(List<Edge> edges, int[] groups, boolean inside) {
+    return OrderStatistics.computeMedian(
+        edges.stream()
+            .filter(edge -> (groups[edge.hostA] == groups[edge.hostB]) == inside)
+            .mapToDouble(Edge::micros)
+            .toArray());
+  }
+
+  private static int[] countMembers(int[] groups) {
+    int[] sizes = new int[groups.length];
+    IntStream.of(groups).forEach(group -> sizes[group]++);
+    return sizes;
+  }
+
+  private static long countSharedGroups(int[] groups) {
+    return IntStream.of(countMembers(groups)).filter(size -> size > 1).count();
+  }
+
+  /** Returns whether one of {@code groups} has hosts of two {@code others} of several hosts. */
+  private static boolean isSplit(int[] groups, int[] others) {
+    int[] sizes = countMembers(others);
+    Map<Integer, Integer> otherOfGroup = new HashMap<>();
+    return IntStream.range(0, groups.length)
+        .filter(host -> sizes[others[host]] > 1)
+        .anyMatch(
+            host ->
+                otherOfGroup.computeIfAbsent(groups[host], unused -> others[host]) != others[host]);
+  }
+
+  private static Topology nameSwitches(HostIndex hosts, List<int[]> found) {
+    List<int[]> levels = found.isEmpty() ? List.of(new int[hosts.countHosts()]) : found;
+    Map<String, List<String>> paths = new HashMap<>();
+    for (int level = 0; level < levels.size(); level++) {
+      String prefix = level == 0 ? "switch" : "level" + (level + 1) + "-switch";
+      Map<Integer, String> names = new HashMap<>();
+      for (int host = 0; host < hosts.countHosts(); host++) {
+        names.putIfAbsent(levels.get(level)[host], prefix + (names.size() + 1));
+        paths
+            .computeIfAbsent(hosts.getName(host), unused -> new ArrayList<>())
+            .add(0, names.get(levels.get(level)[host]));
+      }
+    }
+    return new Topology(paths, Topology.Source.INFERRED);
+  }
+}
