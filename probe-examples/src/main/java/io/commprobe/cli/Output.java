@@ -4,7 +4,6 @@ import io.commprobe.Measurement;
 import io.commprobe.ProbeException;
 import io.commprobe.Result;
 import io.commprobe.SweepResult;
-import io.commprobe.cli.input.InputFile;
 import io.commprobe.internal.render.HtmlReportWriter;
 import io.commprobe.internal.render.ReportWriter;
 import io.commprobe.internal.render.ResultRenderer;
@@ -16,7 +15,6 @@ import io.commprobe.report.HtmlReport;
 import io.commprobe.report.PrometheusReport;
 import io.commprobe.report.Results;
 import java.io.IOException;
-import java.io.PrintWriter;
 import java.io.Writer;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -118,13 +116,6 @@ final class Output {
   private ProbeException createFormatError(String supported, Format requested) {
     return Checks.createBadInput(
         "--format", supported + " for " + command.name(), Formats.formatConstant(requested));
-  }
-
-  /** Reads an input file, and prints the notes on how it was read to standard error. */
-  Result readInput(Path file) {
-    PrintWriter errors = command.commandLine().getErr();
-    return InputFile.read(
-        file, note -> errors.println("note: " + Formats.escapeControlCharacters(note)));
   }
 
   void writeResult(Result result) {

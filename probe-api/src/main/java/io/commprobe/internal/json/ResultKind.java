@@ -1,6 +1,7 @@
 package io.commprobe.internal.json;
 
 import io.commprobe.Measurement;
+import io.commprobe.ProbeException;
 import io.commprobe.Result;
 import io.commprobe.SweepResult;
 import io.commprobe.group.GroupResult;
@@ -8,6 +9,7 @@ import io.commprobe.group.OperationsResult;
 import io.commprobe.internal.util.Checks;
 import io.commprobe.links.LinkReport;
 import io.commprobe.monitor.MonitorSnapshot;
+import io.commprobe.report.Comparison;
 
 /** The values of the envelope's {@code kind} field, with the class that each stands for. */
 enum ResultKind {
@@ -29,6 +31,11 @@ enum ResultKind {
       if (kind.resultClass.isInstance(result)) {
         return kind;
       }
+    }
+    if (result instanceof Comparison) {
+      throw new ProbeException(
+          ProbeException.Kind.BAD_INPUT,
+          "a comparison cannot be saved; save the results that it compares");
     }
     throw Checks.createBadInput("result", "of a commprobe class", result.getClass().getName());
   }
