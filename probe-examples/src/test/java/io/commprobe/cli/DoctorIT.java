@@ -38,7 +38,7 @@ class DoctorIT {
   }
 
   @Test
-  void failsOnASharedCoreAndDoesNotJudgeSharedMemory() {
+  void failsOnASharedCoreAndDoesNotCheckSharedMemory() {
     assertThat(Mpi.SHARED_MEMORY.run(2, "taskset", "-c", "0", DOCTOR).assertStatus(3).out())
         .contains("FAIL  binding: ranks 0 and 1 share a core")
         .doesNotContain("shared memory");

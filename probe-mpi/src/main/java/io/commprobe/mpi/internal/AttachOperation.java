@@ -43,7 +43,7 @@ final class AttachOperation {
 
   private static MpiCommunicator discoverHosts(
       Session session, MpiCommunicator comm, Duration timeout) {
-    String hostName = session.library.processorName();
+    String hostName = session.library.getProcessorName();
     comm.setHosts(
         HostDiscovery.discoverHosts(comm, hostName, ProcFs.readNetworkStackId(), timeout));
     return comm;
@@ -60,7 +60,7 @@ final class AttachOperation {
           interrupted = true;
           continue;
         }
-        String self = Formats.formatRank(parent.rank(), session.library.processorName());
+        String self = Formats.formatRank(parent.rank(), session.library.getProcessorName());
         String others = "one of the " + parent.size() + " ranks";
         Log.LOG.warn(
             "{}. A rank is late or a link is dead. MPI cannot cancel this, so the wait continues",

@@ -24,7 +24,7 @@ final class BindingsPlatform extends Platform {
   }
 
   @Override
-  String limitation() {
+  String getLimitation() {
     return limitation;
   }
 

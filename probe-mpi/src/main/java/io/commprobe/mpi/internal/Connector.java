@@ -82,14 +82,14 @@ public final class Connector {
   }
 
   private static Channel getCheckedWorld(Library library) {
-    Channel world = library.world();
+    Channel world = library.getWorld();
     int launchedCount = LauncherEnvironment.getMinimumRankCount();
     if (launchedCount > 1 && world.size() == 1) {
       throw Checks.createBadInput(
           "the number of ranks",
           launchedCount + " as the launcher says",
           "1: "
-              + library.version()
+              + library.getVersion()
               + " does not belong to this launcher. Use that library's own"
               + " launcher or srun --mpi plug-in, or set COMMPROBE_LIBMPI to the launcher's libmpi");
     }
@@ -158,7 +158,7 @@ public final class Connector {
 
   /** Returns why this JVM cannot call libmpi directly. */
   public static Optional<String> findForeignProblem() {
-    return Optional.of(Platform.CURRENT.limitation()).filter(text -> !text.isEmpty());
+    return Optional.of(Platform.CURRENT.getLimitation()).filter(text -> !text.isEmpty());
   }
 
   private static Library loadBindings(MpiOptions options) {

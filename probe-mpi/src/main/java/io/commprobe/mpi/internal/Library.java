@@ -27,7 +27,7 @@ interface Library {
 
   String path();
 
-  String version();
+  String getVersion();
 
   boolean isInitialized();
 
@@ -41,13 +41,13 @@ interface Library {
   /** Calls MPI_Abort, which ends every rank of the job. */
   void abortJob(int status);
 
-  ThreadLevel threadLevel();
+  ThreadLevel getThreadLevel();
 
   boolean isMainThread();
 
-  String processorName();
+  String getProcessorName();
 
-  int nullPeer();
+  int getNullPeer();
 
-  Channel world();
+  Channel getWorld();
 }

@@ -59,7 +59,7 @@ final class MpiCommunicator implements NativeCommunicator, GroupCommunicator {
     this.closeNanos = closeNanos;
     rank = channel.rank();
     List<String> hosts = Collections.nCopies(channel.size(), "");
-    description = new Description(session.library.version(), session.library.path(), hosts, true);
+    description = new Description(session.library.getVersion(), session.library.path(), hosts, true);
     ensureSlots(FIRST_NEIGHBOUR_SLOT);
   }
 
@@ -293,7 +293,7 @@ final class MpiCommunicator implements NativeCommunicator, GroupCommunicator {
                   channel.newTransfer(true),
                   channel.newTransfer(false),
                   channel.newTransfer(false),
-                  session.library.nullPeer(),
+                  session.library.getNullPeer(),
                   rank);
     }
     try {

@@ -36,7 +36,7 @@ final class MpiLifecycle {
 
   private MpiLifecycle(Library library) {
     this.library = library;
-    Channel world = library.world();
+    Channel world = library.getWorld();
     rankCount = world.size();
     firstRank = world.rank() == 0;
     addAbortHandler(initThread);
@@ -158,8 +158,8 @@ final class MpiLifecycle {
       return;
     }
     Integer status = exitStatus;
-    boolean suspectNetwork = peerUnresponsive || (status != null && status != 0);
-    long waitNanos = suspectNetwork ? Math.min(timeoutNanos, EXIT_NANOS) : timeoutNanos;
+    boolean mayHaveDeadLink = peerUnresponsive || (status != null && status != 0);
+    long waitNanos = mayHaveDeadLink ? Math.min(timeoutNanos, EXIT_NANOS) : timeoutNanos;
     if (status != null) {
       // Rank 0 has printed the result, and its exit makes the launcher end the other ranks.
       haltAfter(waitNanos + (firstRank && status != 0 ? FAILED_EXIT_NANOS : timeoutNanos), status);

@@ -71,7 +71,7 @@ public final class OpenMpiLibrary implements Library {
   }
 
   @Override
-  public String version() {
+  public String getVersion() {
     return Library.shortenVersion(MPI.getLibVersion());
   }
 
@@ -101,7 +101,7 @@ public final class OpenMpiLibrary implements Library {
   }
 
   @Override
-  public ThreadLevel threadLevel() {
+  public ThreadLevel getThreadLevel() {
     return ThreadLevel.of(get(MPI::queryThread), MPI.THREAD_SERIALIZED);
   }
 
@@ -111,17 +111,17 @@ public final class OpenMpiLibrary implements Library {
   }
 
   @Override
-  public String processorName() {
+  public String getProcessorName() {
     return get(MPI::getProcessorName);
   }
 
   @Override
-  public int nullPeer() {
+  public int getNullPeer() {
     return MPI.PROC_NULL;
   }
 
   @Override
-  public Channel world() {
+  public Channel getWorld() {
     MpiCollectives.setBindingOverhead(new OpenMpiCallOverhead());
     return new OpenMpiChannel(MPI.COMM_WORLD);
   }

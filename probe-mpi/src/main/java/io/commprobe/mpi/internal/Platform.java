@@ -67,11 +67,11 @@ abstract class Platform {
   }
 
   final boolean supportsForeignCalls() {
-    return limitation().isEmpty();
+    return getLimitation().isEmpty();
   }
 
   /** Returns why C cannot be called, or an empty string. */
-  abstract String limitation();
+  abstract String getLimitation();
 
   /** Returns a page-aligned direct buffer, or throws {@link OutOfMemoryError}. */
   abstract ByteBuffer allocate(int bytes);
@@ -83,7 +83,7 @@ abstract class Platform {
 
   /** Returns a transfer of the foreign path that calls no MPI, and completes at once or never. */
   Transfer newIdleTransfer(boolean sends, boolean completes) {
-    throw new IllegalStateException(limitation());
+    throw new IllegalStateException(getLimitation());
   }
 
   /** Wraps a communicator of the loaded library. */

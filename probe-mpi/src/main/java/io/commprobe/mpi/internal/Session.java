@@ -34,7 +34,7 @@ final class Session {
     checkNotFinalized(library);
     worldModel = library.isInitialized();
     // A communicator does not lead to its MPI Session, so assume the most restrictive level.
-    threadLevel = worldModel ? library.threadLevel() : ThreadLevel.FUNNELED;
+    threadLevel = worldModel ? library.getThreadLevel() : ThreadLevel.FUNNELED;
   }
 
   static void retain(Object owner) {

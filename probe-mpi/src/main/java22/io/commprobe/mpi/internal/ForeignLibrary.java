@@ -129,7 +129,7 @@ final class ForeignLibrary implements Library {
   }
 
   @Override
-  public String version() {
+  public String getVersion() {
     return version;
   }
 
@@ -159,7 +159,7 @@ final class ForeignLibrary implements Library {
   }
 
   @Override
-  public ThreadLevel threadLevel() {
+  public ThreadLevel getThreadLevel() {
     return ThreadLevel.of(queryInt("MPI_Query_thread", 0), abi.threadSerialized());
   }
 
@@ -169,17 +169,17 @@ final class ForeignLibrary implements Library {
   }
 
   @Override
-  public String processorName() {
+  public String getProcessorName() {
     return queryString("MPI_Get_processor_name");
   }
 
   @Override
-  public int nullPeer() {
+  public int getNullPeer() {
     return abi.procNull();
   }
 
   @Override
-  public Channel world() {
+  public Channel getWorld() {
     return new ForeignChannel(this, abi.commWorld());
   }
 }

@@ -25,7 +25,7 @@ final class ForeignPlatform extends Platform implements Libc.Invoker {
   }
 
   @Override
-  String limitation() {
+  String getLimitation() {
     return "";
   }
 

@@ -201,7 +201,7 @@ final class FailureScenarios {
   }
 
   private void checkWildcardIsolation(Probe probe, Transfer wildcard) {
-    String version = application.library.version();
+    String version = application.library.getVersion();
     boolean standard = version.contains("standard ABI");
     application.barrier();
     ByteBuffer in = ByteBuffer.allocateDirect(4096);

@@ -17,7 +17,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Launches this package's programs on real MPI. Each rank makes its own assertions. */
 class MpiIT {
   /**
-   * The only reliable evidence that UCX handled a SIGSEGV; the exit status is not. UCX raises the
+   * The only reliable sign that UCX handled a SIGSEGV; the exit status is not. UCX raises the
    * signal again, with the PID in the field of the fault address. For root, the JVM therefore takes
    * it for a null check, and survives, if the PID is below the page size.
    */

@@ -29,7 +29,7 @@ final class TestApplication {
   TestApplication() {
     library = loadLibrary();
     library.initializeMpi();
-    world = library.world();
+    world = library.getWorld();
     rank = world.rank();
   }
 
