@@ -11,6 +11,7 @@ import io.commprobe.monitor.LinkMonitor;
 import io.commprobe.mpi.MpiProbe;
 import java.time.Duration;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
@@ -93,8 +94,9 @@ public final class InterruptBench {
       }
       longestNanos.forEach(
           (name, nanos) ->
-              System.out.printf("%s, longest after an interrupt: %.3f s%n", name, nanos / 1e9));
-      System.out.printf("failed calls: %d of %d%n", failedCount, callCount);
+              System.out.println(
+                  String.format(Locale.ROOT, "%s after an interrupt: %.3f s", name, nanos / 1e9)));
+      System.out.println("failed calls: " + failedCount + " of " + callCount);
     }
   }
 

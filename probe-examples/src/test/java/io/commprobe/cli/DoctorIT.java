@@ -44,6 +44,30 @@ class DoctorIT {
         .doesNotContain("shared memory");
   }
 
+  // The job sees a cgroup tree of its own, in a private mount namespace.
+  @Test
+  void namesACpuQuota() {
+    Shell.requireComponent(
+        Shell.run(Map.of(), List.of("unshare", "--mount", "true")).status() == 0,
+        "the right to make mount namespaces");
+    String setUp =
+        "mount -t tmpfs none /sys/fs/cgroup && cd /sys/fs/cgroup && ln -s . cpu"
+            + " && echo 100000 100000 >cpu.max && echo nr_throttled 3 >cpu.stat && exec \"$@\"";
+    List<String> command =
+        Shell.buildCommand(
+            "unshare",
+            "--mount",
+            "sh",
+            "-c",
+            setUp,
+            "sh",
+            Mpi.SHARED_MEMORY.getLauncher(2),
+            DOCTOR);
+
+    assertThat(Shell.run(Map.of(), command).assertStatus(3).out())
+        .contains("FAIL  CPU quota", "a quota of 1.0 cores", "2 ranks");
+  }
+
   @Test
   void failsIfUcxHandlesSigsegv() {
     assertThat(Mpi.UCX.run(2, "env", "UCX_ERROR_SIGNALS=SEGV", DOCTOR).assertStatus(3).out())

@@ -59,7 +59,8 @@ final class MpiCommunicator implements NativeCommunicator, GroupCommunicator {
     this.closeNanos = closeNanos;
     rank = channel.rank();
     List<String> hosts = Collections.nCopies(channel.size(), "");
-    description = new Description(session.library.getVersion(), session.library.path(), hosts, true);
+    description =
+        new Description(session.library.getVersion(), session.library.path(), hosts, true);
     ensureSlots(FIRST_NEIGHBOUR_SLOT);
   }
 

@@ -14,7 +14,7 @@ final class SessionApplication {
   private final String file;
 
   SessionApplication() {
-    boolean openMpi = TestApplication.loadLibrary().version().contains("Open MPI");
+    boolean openMpi = TestApplication.loadLibrary().getVersion().contains("Open MPI");
     file = LibraryLocator.findLoadedLibrary().orElseThrow();
     long info = openMpi ? Libc.findSymbol(file, "ompi_mpi_info_null") : MPICH_INFO_NULL;
     long handler =
