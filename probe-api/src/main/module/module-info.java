@@ -9,6 +9,7 @@ module io.commprobe {
   exports io.commprobe.group;
   exports io.commprobe.links;
   exports io.commprobe.monitor;
+  exports io.commprobe.placement;
   exports io.commprobe.report;
   exports io.commprobe.testing;
   exports io.commprobe.internal.protocol to

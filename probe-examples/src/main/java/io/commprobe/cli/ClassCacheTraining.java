@@ -14,6 +14,7 @@ final class ClassCacheTraining {
   public static void main(String[] args) {
     String json = Path.of(args[0], "sweep.json").toString();
     String csv = Path.of(args[0], "sweep.csv").toString();
+    String linksCsv = Path.of(args[0], "links.csv").toString();
     // MPI starts only once in a process, so this probe keeps it initialized between the commands.
     ProbeOptions options = ProbeOptions.defaults();
     try (Probe probe = Probe.over(new MpiRunOptions().openWorld(options), options)) {
@@ -21,12 +22,13 @@ final class ClassCacheTraining {
       runCommand("sweep", "--budget=1", "--output", json, "--output", csv);
       runCommand("sweep", "--budget=1", "--pair=1,0", "--sizes=1..64KiB");
       runCommand("latency", "--budget=0.1");
-      runCommand("links", "--budget=1");
+      runCommand("links", "--budget=1", "--output", linksCsv);
       runCommand("collective", "allreduce", "--budget=0.2", "--sizes=8,1KiB");
       runCommand("exchange", "--budget=0.2", "--sizes=8,1KiB");
       if (probe.rank() == 0) {
         runCommand("fit", csv, "--predict=1KiB");
         runCommand("report", json, "--format=html");
+        runCommand("diagnose", linksCsv);
         runCommand("compare", json, json);
       }
     }

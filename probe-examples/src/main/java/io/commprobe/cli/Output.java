@@ -11,6 +11,7 @@ import io.commprobe.internal.render.TextReportWriter;
 import io.commprobe.internal.util.AtomicFile;
 import io.commprobe.internal.util.Checks;
 import io.commprobe.internal.util.Formats;
+import io.commprobe.placement.Placement;
 import io.commprobe.report.HtmlReport;
 import io.commprobe.report.PrometheusReport;
 import io.commprobe.report.Results;
@@ -50,7 +51,9 @@ final class Output {
     /** Every single round trip of a measurement. */
     EACH,
     /** A sweep with the metrics that EuroBen reports. */
-    EUROBEN
+    EUROBEN,
+    /** A placement as the host of each rank, for a launcher. */
+    HOST_FILE
   }
 
   /** Writes a command's output in one format. */
@@ -125,7 +128,7 @@ final class Output {
   void writeResult(Result result, View view) {
     writeAll(
         createDocument(result, view),
-        createDocument(result, view == View.EACH ? View.STANDARD : view));
+        createDocument(result, view == View.EUROBEN ? view : View.STANDARD));
   }
 
   /** Writes what is not a result: {@code rows} as CSV or JSON, {@code renderer} as text or HTML. */
@@ -165,6 +168,9 @@ final class Output {
   private static CharSequence renderText(Result result, View view, boolean color) {
     if (view == View.EACH && result instanceof Measurement measurement) {
       return renderText(writer -> RoundTripView.render(measurement, writer), color);
+    }
+    if (view == View.HOST_FILE && result instanceof Placement placement) {
+      return String.join("\n", placement.getHostOfEachNewRank()) + "\n";
     }
     if (view == View.EUROBEN && result instanceof SweepResult sweep) {
       return renderText(writer -> EuroBenView.renderSweep(sweep, writer), color);

@@ -14,6 +14,7 @@ import io.commprobe.internal.render.ResultRenderer;
 import io.commprobe.internal.util.Formats;
 import io.commprobe.links.LinkReport;
 import io.commprobe.monitor.MonitorSnapshot;
+import io.commprobe.placement.Placement;
 import java.io.IOException;
 import java.io.Writer;
 import java.util.ArrayDeque;
@@ -58,6 +59,8 @@ final class ResultCsv {
       return LinkCsv.createTable(report);
     } else if (result instanceof MonitorSnapshot snapshot) {
       return MonitorCsv.createTable(snapshot);
+    } else if (result instanceof Placement placement) {
+      return PlacementCsv.createTable(placement);
     } else if (result instanceof GroupResult group) {
       return new Rows(
           GROUP_COLUMNS, () -> group.measurements().stream().map(m -> createGroupRow(group, m)));

@@ -45,9 +45,9 @@ class LayerTest {
           Map.entry("sampling", "protocol"),
           Map.entry("pair", "sampling fit"),
           Map.entry("group", "sampling fit"),
-          Map.entry("linktest", "pair diagnosis"),
+          Map.entry("linktest", "pair diagnosis group"),
           Map.entry("monitor", "linktest"),
-          Map.entry("load", "group diagnosis"),
+          Map.entry("load", "linktest"),
           Map.entry("placement", "linktest"),
           Map.entry("render", "diagnosis"),
           Map.entry("root", "monitor load placement"));
@@ -55,11 +55,18 @@ class LayerTest {
   /** The public types whose factory methods call into an internal package. */
   private static final Map<String, String> ENTRY_POINTS =
       Map.of(
-          "Probe", "root",
-          "LinearFit", "fit",
-          "CostModel", "fit",
-          "GroupResult", "fit",
-          "LinkReport", "diagnosis");
+          "Probe",
+          "root",
+          "LinearFit",
+          "fit",
+          "CostModel",
+          "fit",
+          "GroupResult",
+          "fit",
+          "LinkReport",
+          "diagnosis",
+          "Placement",
+          "placement");
 
   private static final JavaClasses CLASSES =
       new ClassFileImporter()

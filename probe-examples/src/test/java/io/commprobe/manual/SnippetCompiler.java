@@ -39,6 +39,7 @@ final class SnippetCompiler {
               "io.commprobe.links",
               "io.commprobe.monitor",
               "io.commprobe.mpi",
+              "io.commprobe.placement",
               "io.commprobe.report",
               "io.commprobe.testing",
               "java.nio.file",

@@ -9,6 +9,7 @@ import io.commprobe.group.OperationsResult;
 import io.commprobe.internal.util.Checks;
 import io.commprobe.links.LinkReport;
 import io.commprobe.monitor.MonitorSnapshot;
+import io.commprobe.placement.Placement;
 import io.commprobe.report.Comparison;
 
 /** The values of the envelope's {@code kind} field, with the class that each stands for. */
@@ -18,7 +19,8 @@ enum ResultKind {
   LINKS(LinkReport.class),
   MONITOR(MonitorSnapshot.class),
   GROUP(GroupResult.class),
-  OPERATIONS(OperationsResult.class);
+  OPERATIONS(OperationsResult.class),
+  PLACEMENT(Placement.class);
 
   private final Class<? extends Result> resultClass;
 

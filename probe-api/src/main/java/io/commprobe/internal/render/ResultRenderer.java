@@ -12,6 +12,7 @@ import io.commprobe.internal.util.Checks;
 import io.commprobe.internal.util.Formats;
 import io.commprobe.links.LinkReport;
 import io.commprobe.monitor.MonitorSnapshot;
+import io.commprobe.placement.Placement;
 import io.commprobe.report.Comparison;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -43,6 +44,8 @@ public final class ResultRenderer {
       GroupRenderer.renderGroup(group, writer);
     } else if (result instanceof OperationsResult operations) {
       GroupRenderer.renderOperations(operations, writer);
+    } else if (result instanceof Placement placement) {
+      PlacementRenderer.renderPlacement(placement, writer);
     } else {
       throw createUnknownKindError(result);
     }
