@@ -20,7 +20,6 @@ import io.commprobe.internal.protocol.CallGuard;
 import io.commprobe.internal.protocol.ControlPlane;
 import io.commprobe.internal.transport.Endpoint;
 import io.commprobe.internal.util.Checks;
-import io.commprobe.links.LinkMatrix;
 import io.commprobe.links.LinkOptions;
 import io.commprobe.links.LinkReport;
 import io.commprobe.links.Schedule;
@@ -90,10 +89,6 @@ public final class DefaultProbe implements Probe {
   @Override
   public LinkReport links(LinkOptions options) {
     Schedule schedule = resolveSchedule(requireArgument("options", options).schedule());
-    if (options.keepMatrix() && self.size > LinkMatrix.MAX_RANKS) {
-      throw Checks.createBadInput(
-          "the ranks in a matrix", "at most " + LinkMatrix.MAX_RANKS, self.size);
-    }
     return guard.runCall(() -> LinkTestRunner.run(self, control, pairs, schedule, options));
   }
 

@@ -103,7 +103,8 @@ class FileCommandsTest {
                             Optional.of(Timing.of(4)),
                             RoundTrips.none(),
                             Set.of(Caveat.SHARED_CORE, Caveat.PRECISION_MISSED),
-                            ResultFixtures.conditions(Mode.STREAM, "a", "b")))
+                            ResultFixtures.conditions(Mode.STREAM, "a", "b"),
+                            0))
                 .toList());
     Path csv = dir.resolve("sweep.csv");
     CommandResult.runPrinting(sweep, "--output", csv.toString());

@@ -78,7 +78,8 @@ class ResultCsvTest {
             Optional.empty(),
             RoundTrips.none(),
             Set.of(),
-            Conditions.of(""));
+            Conditions.of(""),
+            0);
     SweepResult sweep =
         SweepResult.of(
             List.of(Measurement.of(1, 1), Measurement.of(4096, 8), Measurement.of(8192, 9)),

@@ -31,7 +31,8 @@ class ViewsTest {
               LongStream.range(0, 100).map(i -> i * 1000).toArray(),
               LongStream.range(0, 100).map(i -> i * 1000 + 501 + 2 * i).toArray()),
           Set.of(Caveat.GARBAGE_COLLECTION),
-          ResultFixtures.conditions(Mode.PING_PONG, "a", "b"));
+          ResultFixtures.conditions(Mode.PING_PONG, "a", "b"),
+          0);
 
   @Test
   void aMeasurementShowsEveryFigure() {
@@ -58,7 +59,8 @@ class ViewsTest {
             Optional.of(new Timing(2, 1, 3, 1, 2, 3, 3)),
             RoundTrips.none(),
             Set.of(),
-            ResultFixtures.conditions(Mode.STREAM, "a", "b"));
+            ResultFixtures.conditions(Mode.STREAM, "a", "b"),
+            0);
     assertThat(CommandResult.runPrinting(stream).words())
         .containsSubsequence(
             "Rank 0 to rank 1",
