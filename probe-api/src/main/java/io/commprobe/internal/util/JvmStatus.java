@@ -8,8 +8,7 @@ import java.util.concurrent.locks.LockSupport;
 
 /** Reads the state of the garbage collector and the JIT, without JMX, which takes 40 ms to load. */
 public final class JvmStatus {
-  private static final int STATE_FIELD = 0;
-  private static final long POLL_NANOS = 2_000_000;
+  private static final long POLL_NANOS = 3_000_000;
 
   /** The wait on a system that does not show the state of threads. */
   private static final long BLIND_SLEEP_NANOS = 20_000_000;
@@ -71,7 +70,7 @@ public final class JvmStatus {
 
   private static boolean isAnyRunnable(List<String> statusFiles) {
     for (String file : statusFiles) {
-      if (ProcFs.readStatField(file, STATE_FIELD).equals("R")) {
+      if (ProcFs.readFile(file).contains(") R ")) {
         return true;
       }
     }

@@ -16,10 +16,12 @@ final class LoopWarmUp {
   /** A tag that no message carries. */
   private static final int UNUSED_TAG = 7;
 
-  private static final int CALLS_PER_PASS = 600;
-  private static final int FIRST_PASS_CALLS = 60;
-  private static final int MIN_PASSES = 6;
-  private static final int BATCHES = 4;
+  // The first pass is interpreted, and only has to pass the 200 calls that start the JIT. Each
+  // later one passes the thresholds of the top tier by itself.
+  private static final int FIRST_PASS_CALLS = 250;
+  private static final int CALLS_PER_PASS = 2000;
+  private static final int MIN_PASSES = 3;
+  private static final int BATCHES = 2;
   private static final int WINDOW = 4;
   private static final int CHECK_REPETITIONS = 16;
 
@@ -86,18 +88,14 @@ final class LoopWarmUp {
     stalled.start(buffer, localRank, UNUSED_TAG);
     boolean busy = true;
     for (int pass = 0; (busy || pass < MIN_PASSES) && hasTime(deadline); pass++) {
-      // The first passes are short, since they are interpreted and only have to start the JIT.
-      int callCount = Math.min(CALLS_PER_PASS, FIRST_PASS_CALLS << Math.min(pass, MIN_PASSES));
+      int callCount = pass == 0 ? FIRST_PASS_CALLS : CALLS_PER_PASS;
       for (int call = 0; call < callCount && hasTime(deadline); call++) {
-        if (call % 10 == 0) {
-          buffer.limit(1 + call / 10 % 2); // a sweep binds new requests for each burst
-          bindTransfers(state.coversWindows && call % 200 / 50 == 1 ? WINDOW : 1);
-        }
-        if (call % 50 == 0) {
+        if (call % 125 == 0) {
+          bindTransfers(state.coversWindows && call % 1000 == 125 ? WINDOW : 1);
           stalled.await(1);
-          stalled.await(call % 200 == 0 ? 4000 : 0);
+          stalled.await(call % 500 == 0 ? 4000 : 0);
         }
-        Transfer.timeBatches(send, receive, timestamps, 1 + call % 4, MAX_NANOS);
+        Transfer.timeBatches(send, receive, timestamps, 1 + call % 2, MAX_NANOS);
       }
       busy = JvmStatus.awaitIdleCompilers(deadline - System.nanoTime());
     }

@@ -22,6 +22,9 @@ abstract class Transfer {
   /** Reading the clock costs as much as a poll, so it is read once in 64 polls. */
   private static final int POLL_MASK = 63;
 
+  private static final int FIRST_WAIT_STEP = 2;
+  private static final int LAST_STEP = 3;
+
   /** A window is tested as a whole for at most 1/16 of the timeout, and then message by message. */
   private static final int WINDOW_TIMEOUT_SHIFT = 4;
 
@@ -51,6 +54,7 @@ abstract class Transfer {
   /** A field, since the JIT would compile a branch that the warm-up never takes as a trap. */
   private int timeoutShift;
 
+  private final long[] unusedTimestamps = new long[2];
   private long waitStart;
 
   Transfer(boolean sends) {
@@ -112,17 +116,16 @@ abstract class Transfer {
    * than {@link NativeCommunicator#POLL_NANOS} may be ended by {@link #abortCheck}.
    */
   final boolean await(long timeoutNanos) {
-    long mask = Math.min(POLL_MASK, timeoutNanos);
-    for (long polls = 1; !test(); polls++) {
-      if ((polls & mask) == 0) {
-        long firstNanos = Math.min(NativeCommunicator.POLL_NANOS, timeoutNanos >> timeoutShift);
-        if (hasExpired(polls <= mask + 1, firstNanos)) {
-          return awaitEach(timeoutNanos - firstNanos);
-        }
-      }
+    return runSteps(this, this, LAST_STEP, unusedTimestamps, 1, timeoutNanos);
+  }
+
+  /** Returns PENDING early in a wait. Later it waits to the end, and CANCELLED means it gave up. */
+  private State checkTimeout(boolean first, long timeoutNanos) {
+    long firstNanos = Math.min(NativeCommunicator.POLL_NANOS, timeoutNanos >> timeoutShift);
+    if (!hasExpired(first, firstNanos)) {
+      return State.PENDING;
     }
-    firstPending = messageCount;
-    return true;
+    return awaitEach(timeoutNanos - firstNanos) ? State.DONE : State.CANCELLED;
   }
 
   private boolean awaitEach(long timeoutNanos) {
@@ -176,22 +179,53 @@ abstract class Transfer {
     return sends ? totalCount : -totalCount;
   }
 
-  /**
-   * The timed loop, as {@code NativeCommunicator.timeBatches} describes it. Every mode runs this
-   * one method on both ranks, so it is all that the JIT has to compile.
-   */
+  /** Runs the timed loop, as {@code NativeCommunicator.timeBatches} describes it. */
   static boolean timeBatches(
       Transfer send, Transfer receive, long[] timestamps, int repetitions, long timeoutNanos) {
     timestamps[0] = System.nanoTime();
-    for (int batch = 1; batch < timestamps.length; batch++) {
-      for (int i = 0; i < repetitions; i++) {
-        send.start();
-        receive.start();
-        if (!send.await(timeoutNanos) || !receive.await(timeoutNanos)) {
+    return runSteps(send, receive, 0, timestamps, repetitions, timeoutNanos);
+  }
+
+  /**
+   * Repeats four steps: start the send, start the receive, await the send, await the receive.
+   *
+   * <p>The JIT shares a core with the first measurement, and its time multiplies with each nested
+   * loop and each inlined native call. So every mode and every wait runs this one flat loop.
+   */
+  private static boolean runSteps(
+      Transfer send,
+      Transfer receive,
+      int firstStep,
+      long[] timestamps,
+      int repetitions,
+      long timeoutNanos) {
+    long mask = Math.min(POLL_MASK, timeoutNanos);
+    int step = firstStep;
+    long pollCount = 0;
+    int remaining = repetitions;
+    for (int batch = 1; batch < timestamps.length; ) {
+      Transfer transfer = (step & 1) == 0 ? send : receive;
+      State state = State.DONE;
+      if (step < FIRST_WAIT_STEP) {
+        transfer.start();
+      } else if (transfer.test()) {
+        transfer.firstPending = transfer.messageCount;
+      } else if ((++pollCount & mask) != 0) {
+        state = State.PENDING;
+      } else {
+        state = transfer.checkTimeout(pollCount <= mask + 1, timeoutNanos);
+        if (state == State.CANCELLED) {
           return false;
         }
       }
-      timestamps[batch] = System.nanoTime();
+      if (state == State.DONE) {
+        pollCount = 0;
+        step = (step + 1) & LAST_STEP;
+        if (step == 0 && --remaining == 0) {
+          timestamps[batch++] = System.nanoTime();
+          remaining = repetitions;
+        }
+      }
     }
     return true;
   }

@@ -18,7 +18,8 @@ final class ForeignPolls {
   boolean hasMessage(long comm, int peer, int tag) {
     mpi.check(
         "MPI_Iprobe",
-        NativeCalls.invoke(probe, peer, tag, comm, flagAddress, mpi.abi.statusIgnore(), 0, 0));
+        NativeCalls.invokeInlined(
+            probe, peer, tag, comm, flagAddress, mpi.abi.statusIgnore(), 0, 0));
     return flag.getInt(0) != 0;
   }
 }

@@ -38,6 +38,10 @@ final class ForeignTransfer extends Transfer {
   private long flag = NativeCalls.getAddress(block);
   private int persistentCount;
 
+  // A sweep binds one buffer hundreds of times, and the JIT needs 15 ms for getAddress.
+  private @Nullable ByteBuffer addressedBuffer;
+  private long address;
+
   private MemorySegment startFunction = MemorySegment.NULL;
   private int startCallCount;
   private long startArgument0;
@@ -75,7 +79,7 @@ final class ForeignTransfer extends Transfer {
   }
 
   private void call(String name, MemorySegment function, long a, long b, long c) {
-    check(name, NativeCalls.invoke(function, a, b, c, 0, 0, 0, 0));
+    check(name, NativeCalls.invokeInlined(function, a, b, c, 0, 0, 0, 0));
   }
 
   private void check(String name, long result) {
@@ -89,6 +93,7 @@ final class ForeignTransfer extends Transfer {
   }
 
   @Override
+  @SuppressWarnings("ReferenceEquality") // equals compares content
   void createRequests(ByteBuffer message, int region) {
     int blockBytes = REQUESTS_OFFSET + messageCount * Long.BYTES;
     if (block.capacity() < blockBytes) {
@@ -101,23 +106,27 @@ final class ForeignTransfer extends Transfer {
     testArgument1 = single ? flag : getRequest(0);
     testArgument2 = single ? statusIgnore : flag;
 
-    long address = NativeCalls.getAddress(message);
+    if (message != addressedBuffer) {
+      addressedBuffer = message;
+      address = NativeCalls.getAddress(message);
+    }
     startFunction = single ? startOne : startAll;
     startCallCount = sends ? messageCount : 1;
     startArgument0 = sends ? address : testArgument0;
     startArgument1 = sends ? bytes : getRequest(0);
     if (!sends) {
-      createReceives(address, region);
+      createReceives(region);
     }
   }
 
-  private void createReceives(long address, int region) {
+  private void createReceives(int region) {
     long stride = Exchange.computeStride(bytes);
     for (int i = 0; i < messageCount; i++) {
       long target = address + (region + i) * stride;
       check(
           "MPI_Recv_init",
-          NativeCalls.invoke(initReceive, target, bytes, byteType, peer, tag, comm, getRequest(i)));
+          NativeCalls.invokeInlined(
+              initReceive, target, bytes, byteType, peer, tag, comm, getRequest(i)));
       persistentCount++;
     }
   }
