@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
 import io.commprobe.internal.transport.EchoCommunicator;
+import io.commprobe.internal.transport.Machine;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -227,6 +228,33 @@ class SamplingTest {
             new EchoCommunicator(
                 (bytes, now) -> bytes == 1 && slowCount.getAndIncrement() < 4 ? 50_000_000 : 2000));
     assertThat(link.latency().roundTrips().count()).isGreaterThanOrEqualTo(300);
+  }
+
+  @Test
+  void aCpuQuotaIsReportedOnlyIfItThrottledTheCall() {
+    class ThrottledEcho extends EchoCommunicator implements Machine {
+      long throttledCount = 5;
+
+      ThrottledEcho() {
+        super((bytes, now) -> 2000);
+      }
+
+      @Override
+      public long countThrottledPeriods() {
+        return throttledCount;
+      }
+
+      @Override
+      public boolean hasQuotaLimited(long startCount, int pollingRankCount) {
+        return throttledCount > startCount;
+      }
+    }
+    ThrottledEcho comm = new ThrottledEcho();
+    PingPong link = openLink(comm);
+
+    assertThat(link.onProgress(progress -> comm.throttledCount++).measure(1).caveats())
+        .containsExactly(Caveat.CPU_QUOTA);
+    assertThat(link.measure(1).caveats()).isEmpty();
   }
 
   @Test

@@ -19,7 +19,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
-import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -82,10 +81,11 @@ final class SweepRunner {
   SweepResult run(SweepObserver observer) {
     try {
       sampleAllSizes(observer);
-      return createResult(leader.finish());
+      leader.finish();
+      return createResult();
     } catch (CallFailure failure) {
       if (request.goal() == PairRequest.Goal.SWEEP && reachedCount > 0) {
-        observer.setPartialResult(createResult(false));
+        observer.setPartialResult(createResult());
       }
       throw failure;
     }
@@ -298,7 +298,7 @@ final class SweepRunner {
     return micros;
   }
 
-  private SweepResult createResult(boolean sharedCore) {
+  private SweepResult createResult() {
     Conditions conditions =
         self.createConditions(
             List.of(request.from(), request.to()), request.mode(), System.currentTimeMillis());
@@ -307,19 +307,14 @@ final class SweepRunner {
     List<Measurement> refinements = new ArrayList<>();
     for (List<SampleSeries> directions : measured.values()) {
       boolean requested = Collections.binarySearch(sizes, directions.get(0).bytes) >= 0;
-      (requested ? measurements : refinements)
-          .add(createMeasurement(directions, sharedCore, conditions));
+      (requested ? measurements : refinements).add(createMeasurement(directions, conditions));
     }
     return SweepResult.of(measurements, refinements, sizes.subList(reachedCount, sizes.size()));
   }
 
-  private Measurement createMeasurement(
-      List<SampleSeries> directions, boolean sharedCore, Conditions conditions) {
-    Set<Caveat> caveats = EnumSet.noneOf(Caveat.class);
-    if (sharedCore) {
-      caveats.add(Caveat.SHARED_CORE);
-    }
-    if (!compiled || !leader.isFollowerCompiled()) {
+  private Measurement createMeasurement(List<SampleSeries> directions, Conditions conditions) {
+    Set<Caveat> caveats = leader.getCaveats();
+    if (!compiled) {
       caveats.add(Caveat.NOT_COMPILED);
     }
     int verifiedMessages = 0;

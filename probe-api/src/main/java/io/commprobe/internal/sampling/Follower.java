@@ -30,6 +30,7 @@ public final class Follower {
       if (pass.bursts().isEmpty()) {
         connection.setPhase(Leader.LAST_PHASE);
         fields[Pass.CORE] = self.machine.readCoreId();
+        fields[Pass.QUOTA_LIMITED] = loop.wasQuotaLimited() ? 1 : 0;
         connection.post(Longs.encode(fields));
         return;
       }

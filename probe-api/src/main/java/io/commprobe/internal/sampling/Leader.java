@@ -1,12 +1,15 @@
 package io.commprobe.internal.sampling;
 
+import io.commprobe.Caveat;
 import io.commprobe.internal.protocol.ControlConnection;
 import io.commprobe.internal.transport.Endpoint;
 import io.commprobe.internal.transport.Exchange;
 import io.commprobe.internal.util.Longs;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.EnumSet;
 import java.util.List;
+import java.util.Set;
 
 /** The side of a pair that chooses the traffic and reads the clock. */
 public final class Leader {
@@ -23,8 +26,8 @@ public final class Leader {
   private final int reservedBytes;
   private final long seed;
   private final Runnable heartbeat;
+  private final EnumSet<Caveat> caveats = EnumSet.noneOf(Caveat.class);
   private List<TimedBurst> previousBursts = List.of();
-  private boolean followerCompiled = true;
 
   /** Creates the leader of a call whose largest size is {@code maxBytes}. */
   public Leader(
@@ -95,7 +98,9 @@ public final class Leader {
     long[] fields = Longs.decode(connection.receive());
     markCollections(fields[Pass.COLLECTIONS]);
     previousBursts = List.of();
-    followerCompiled = fields[Pass.NOT_COMPILED] == 0;
+    if (fields[Pass.NOT_COMPILED] != 0) {
+      caveats.add(Caveat.NOT_COMPILED);
+    }
     return fields;
   }
 
@@ -107,15 +112,21 @@ public final class Leader {
     }
   }
 
-  public boolean isFollowerCompiled() {
-    return followerCompiled;
+  /** Returns the caveats known so far that apply to every size. */
+  public Set<Caveat> getCaveats() {
+    return EnumSet.copyOf(caveats);
   }
 
-  /** Ends the traffic, and returns whether the two ranks are on the same core. */
-  public boolean finish() {
+  /** Ends the traffic, and completes the caveats. */
+  public void finish() {
     connection.setPhase(LAST_PHASE);
     connection.post(Longs.encode(new Pass(List.of(), tag, 0, 0, 0).encode()));
-    long core = receiveReply()[Pass.CORE];
-    return core != 0 && core == self.machine.readCoreId();
+    long[] fields = receiveReply();
+    if (fields[Pass.CORE] != 0 && fields[Pass.CORE] == self.machine.readCoreId()) {
+      caveats.add(Caveat.SHARED_CORE);
+    }
+    if (fields[Pass.QUOTA_LIMITED] != 0 || loop.wasQuotaLimited()) {
+      caveats.add(Caveat.CPU_QUOTA);
+    }
   }
 }

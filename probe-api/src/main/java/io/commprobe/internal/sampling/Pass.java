@@ -27,10 +27,13 @@ record Pass(List<Burst> bursts, int tag, int reservedBytes, long seed, long mark
   /** The field that is 1 if the follower's loop is not compiled. */
   static final int NOT_COMPILED = 2;
 
-  private static final int TAG = 3;
-  private static final int SEED = 4;
-  private static final int MARKER_SEED = 5;
-  private static final int FIRST_BURST = 6;
+  /** The field that is 1 if a CPU quota limited the follower, at the end of the call. */
+  static final int QUOTA_LIMITED = 3;
+
+  private static final int TAG = 4;
+  private static final int SEED = 5;
+  private static final int MARKER_SEED = 6;
+  private static final int FIRST_BURST = 7;
   private static final TrafficPattern[] PATTERNS = TrafficPattern.values();
 
   @SuppressWarnings("EnumOrdinal") // both ends run the same protocol version

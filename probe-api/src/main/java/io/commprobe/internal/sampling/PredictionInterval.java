@@ -54,16 +54,6 @@ public final class PredictionInterval {
     deviation = computeDeviation(logs);
   }
 
-  /** The former signature. */
-  public PredictionInterval(double[] samples, boolean unused) {
-    this(samples);
-  }
-
-  /** The former signature. */
-  public static Timing summarize(double[] micros, long repetitions, boolean unused) {
-    return summarize(micros, repetitions);
-  }
-
   private static double computeDeviation(double[] values) {
     double sum = 0;
     double squares = 0;

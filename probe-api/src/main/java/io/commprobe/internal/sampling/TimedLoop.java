@@ -25,6 +25,7 @@ final class TimedLoop {
   private final TrafficResources resources;
   private final ControlConnection connection;
   private final boolean leads;
+  private final long startThrottledCount;
   private int maxBytes;
   private int filledBytes = -1;
   private long collectionCount;
@@ -37,6 +38,14 @@ final class TimedLoop {
     this.resources = resources;
     this.connection = connection;
     this.leads = leads;
+    startThrottledCount = self.machine.countThrottledPeriods();
+  }
+
+  /** Returns whether a CPU quota has limited this rank during the call. */
+  boolean wasQuotaLimited() {
+    List<String> hosts = self.description.hosts();
+    boolean sameHost = hosts.get(self.rank).equals(hosts.get(connection.peer));
+    return self.machine.hasQuotaLimited(startThrottledCount, sameHost ? 2 : 1);
   }
 
   /**
@@ -196,11 +205,11 @@ final class TimedLoop {
     collectionCount = count;
     Burst burst = pass.bursts().get(index);
     if (receivesPayload(burst)) {
-      ByteBuffer regions = exchange.in().duplicate().clear();
-      int bytes = getStoredBytes(burst.bytes());
-      int stride = Exchange.computeStride(bytes);
-      for (int region = 0; region < exchange.regionCount(); region++) {
-        verify(regions.slice(region * stride, bytes), pass.seed());
+      verify(exchange.in(), pass.seed());
+      int bytes = exchange.in().limit();
+      for (int region = 1; region < exchange.regionCount(); region++) {
+        ByteBuffer regions = exchange.in().duplicate().clear();
+        verify(regions.slice(region * Exchange.computeStride(bytes), bytes), pass.seed());
       }
     }
   }

@@ -18,6 +18,16 @@ public interface Machine {
     return 0;
   }
 
+  /** Returns how often this process has used up its CPU quota. */
+  default long countThrottledPeriods() {
+    return 0;
+  }
+
+  /** Returns whether a CPU quota has limited this many polling ranks since an earlier count. */
+  default boolean hasQuotaLimited(long startCount, int pollingRankCount) {
+    return false;
+  }
+
   /** Returns a count that has grown if the garbage collector ran since the previous call. */
   default long countCollections() {
     return 0;

@@ -1,6 +1,7 @@
 package io.commprobe.internal.transport;
 
 import io.commprobe.internal.util.AvailableMemory;
+import io.commprobe.internal.util.CpuQuota;
 import io.commprobe.internal.util.CpuWait;
 import io.commprobe.internal.util.JvmStatus;
 import io.commprobe.internal.util.ProcFs;
@@ -16,6 +17,16 @@ final class RealMachine implements Machine {
   @Override
   public long readCoreId() {
     return ProcFs.readCoreId();
+  }
+
+  @Override
+  public long countThrottledPeriods() {
+    return CpuQuota.countThrottledPeriods();
+  }
+
+  @Override
+  public boolean hasQuotaLimited(long startCount, int pollingRankCount) {
+    return CpuQuota.hasLimited(startCount, pollingRankCount);
   }
 
   @Override
