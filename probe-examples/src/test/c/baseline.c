@@ -5,12 +5,12 @@
 #include <string.h>
 
 enum { PING_PONG, STREAM, BIDIRECTIONAL, POLLED };
-enum { WINDOW = 64, MAX_BYTES = 4 << 20, UNTIMED_BATCHES = 10 };
+enum { WINDOW = 64, MAX_BYTES = 4 << 20, PAGE_BYTES = 4096, CACHE_LINE_BYTES = 64 };
 
 static char *out, *in;
 
 static char *allocate_buffer(void) {
-  return memset(aligned_alloc(4096, MAX_BYTES), 'x', MAX_BYTES);
+  return memset(aligned_alloc(PAGE_BYTES, MAX_BYTES), 'x', MAX_BYTES);
 }
 
 static void poll_request(MPI_Request *request) {
@@ -33,8 +33,11 @@ static void run_repetition(int mode, int bytes, int rank) {
     if (rank == 1) MPI_Isend(out, bytes, MPI_BYTE, peer, 0, world, requests), poll_request(requests);
     return;
   }
+  /* As in commprobe, a window's receives use different regions, which cover at most 4 MiB. */
+  int alignment = bytes > PAGE_BYTES ? PAGE_BYTES : CACHE_LINE_BYTES;
+  int stride = (bytes + alignment - 1) & -alignment;
   for (int i = 0; i < WINDOW && (mode == BIDIRECTIONAL || rank == 1); i++)
-    MPI_Irecv(in, bytes, MPI_BYTE, peer, 0, world, &requests[count++]);
+    MPI_Irecv(in + ((i * stride) & (MAX_BYTES - 1)), bytes, MPI_BYTE, peer, 0, world, &requests[count++]);
   for (int i = 0; i < WINDOW && (mode == BIDIRECTIONAL || rank == 0); i++)
     MPI_Isend(out, bytes, MPI_BYTE, peer, 0, world, &requests[count++]);
   MPI_Waitall(count, requests, MPI_STATUSES_IGNORE);
@@ -42,7 +45,7 @@ static void run_repetition(int mode, int bytes, int rank) {
   if (mode == STREAM && rank == 1) MPI_Send(out, 1, MPI_BYTE, peer, 1, world);
 }
 
-/* Fills micros with the one-way time of each batch, after untimed ones that fill the caches. */
+/* Fills micros with the one-way time of each batch, after as many untimed ones, which fill the caches. */
 JNIEXPORT void JNICALL Java_io_commprobe_bench_Baseline_timeBatches(
     JNIEnv *env, jclass type, jint mode, jint bytes, jint repetitions, jdoubleArray micros) {
   int rank, messages = mode == STREAM ? WINDOW : mode == BIDIRECTIONAL ? 2 * WINDOW : 2;
@@ -51,7 +54,7 @@ JNIEXPORT void JNICALL Java_io_commprobe_bench_Baseline_timeBatches(
   (void) type;
   if (!out) out = allocate_buffer(), in = allocate_buffer();
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-  for (int batch = -UNTIMED_BATCHES; batch < batches; batch++) {
+  for (int batch = -batches; batch < batches; batch++) {
     double start = MPI_Wtime();
     for (int i = 0; i < repetitions; i++) run_repetition(mode, bytes, rank);
     if (batch >= 0) times[batch] = (MPI_Wtime() - start) * 1e6 / repetitions / messages;

@@ -7,7 +7,11 @@ import java.util.List;
 
 /** The C loops of baseline.c, on a job of two ranks. The property "baseline" names the library. */
 final class Baseline {
-  private static final int BATCHES = 11;
+  private static final int BATCH_COUNT = 11;
+
+  /** For batches of a millisecond and more, as windows of large messages are. */
+  private static final int LONG_BATCH_COUNT = 3;
+
   private static final List<Mode> MODES = List.of(Mode.PING_PONG, Mode.STREAM, Mode.BIDIRECTIONAL);
 
   static {
@@ -31,7 +35,9 @@ final class Baseline {
   }
 
   private static double measureRatio(Measurement measurement, int loop) {
-    double[] micros = new double[BATCHES];
+    boolean longBatches =
+        measurement.conditions().mode() != Mode.PING_PONG && measurement.bytes() >= 1 << 20;
+    double[] micros = new double[longBatches ? LONG_BATCH_COUNT : BATCH_COUNT];
     timeBatches(
         loop, measurement.bytes(), BenchmarkOutput.getRepetitionsPerBatch(measurement), micros);
     return measurement.oneWayMicros() / OrderStatistics.computeMedian(micros);

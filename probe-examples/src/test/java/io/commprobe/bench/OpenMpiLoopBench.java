@@ -33,11 +33,11 @@ public final class OpenMpiLoopBench {
     MpiOptions bindings = MpiOptions.defaults().withBindings(true);
     try (Probe probe = OpenMpiProbe.attach(MPI.COMM_WORLD, ProbeOptions.defaults(), bindings)) {
       OpenMpiLoopBench loop = new OpenMpiLoopBench(probe.rank());
-      BenchmarkOutput.computeMedian(20_000, () -> loop.measureOneWayMicros(1, 100));
+      BenchmarkOutput.computeMedian(3_000, () -> loop.measureOneWayMicros(1, 100));
       for (int bytes : new int[] {1, 4 << 10, MAX_BYTES}) {
         double ratio =
             BenchmarkOutput.computeMedian(
-                101, () -> loop.measureRatio(probe.between(0, 1).measure(bytes)));
+                21, () -> loop.measureRatio(probe.between(0, 1).measure(bytes)));
         BenchmarkOutput.print(
             "time over a hand-written loop at " + Formats.formatSize(bytes), ratio, "x");
       }
