@@ -4,10 +4,12 @@ import io.commprobe.Measurement;
 import io.commprobe.Mode;
 import io.commprobe.SweepResult;
 import io.commprobe.internal.protocol.CallFailure;
+import io.commprobe.internal.protocol.CollectiveCall;
 import io.commprobe.internal.protocol.ControlConnection;
 import io.commprobe.internal.protocol.ControlPlane;
 import io.commprobe.internal.sampling.Follower;
 import io.commprobe.internal.sampling.Leader;
+import io.commprobe.internal.sampling.LoadMeter;
 import io.commprobe.internal.sampling.SamplingLimits;
 import io.commprobe.internal.sampling.TrafficResources;
 import io.commprobe.internal.sampling.WarmUp;
@@ -27,6 +29,12 @@ public final class PairRunner {
     this.self = self;
     resources = new TrafficResources(self.buffers);
     warmUp = new WarmUp(self);
+  }
+
+  /** Returns a meter of concurrent streams, once their timed loop is compiled. */
+  public LoadMeter createLoadMeter(CollectiveCall call) {
+    warmUp(Mode.STREAM);
+    return new LoadMeter(self, control, resources, call);
   }
 
   /** Returns when the timed loop of a mode is compiled. */
