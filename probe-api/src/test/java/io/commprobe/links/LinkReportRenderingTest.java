@@ -15,6 +15,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.ToDoubleBiFunction;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 /** What the text and HTML reports of a link test say. */
@@ -102,6 +103,13 @@ class LinkReportRenderingTest {
             List.of("a", "a", "b", "b", "c", "c"),
             (from, to) -> (from / 2 == 1) != (to / 2 == 1) ? 300 : 100);
     assertThat(renderText(report)).containsSubsequence(" . # . a ", " # . # b ", " . # . c ");
+  }
+
+  @Test
+  void aRowOfSeveralHostsIsNamedAfterItsFaultyHost() {
+    List<String> hosts = IntStream.range(0, 64).mapToObj(host -> "n" + host).toList();
+    assertThat(renderText(diagnose(hosts, (from, to) -> from == 13 ? 400 : 100)))
+        .containsSubsequence(" . n10 +1 ", " # n13 +1 ", " . n14 +1 ");
   }
 
   @Test

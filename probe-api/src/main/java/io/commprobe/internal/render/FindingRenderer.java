@@ -108,7 +108,8 @@ final class FindingRenderer {
     List<String> row = new ArrayList<>();
     row.add(formatEnd(report, sender));
     row.add(formatEnd(report, receiver));
-    row.add(direction == Direction.BOTH ? "both ways" : "this way only");
+    String bothWays = link.hasFlag(Link.Flag.DIRECTIONAL) ? "both ways" : "-";
+    row.add(direction == Direction.BOTH ? bothWays : "this way only");
     row.add(Formats.formatConstant(symptom));
     row.addAll(
         switch (symptom) {
