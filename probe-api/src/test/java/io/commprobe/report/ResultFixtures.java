@@ -46,7 +46,8 @@ final class ResultFixtures {
         Optional.empty(),
         RoundTrips.of(new long[] {0, 600, 5_000_000_000L}, new long[] {510, 1090, 5_000_000_700L}),
         Set.of(Caveat.SHARED_CORE, Caveat.GARBAGE_COLLECTION, Caveat.PRECISION_MISSED),
-        createConditions(Mode.PING_PONG, List.of("a", "b")));
+        createConditions(Mode.PING_PONG, List.of("a", "b")),
+        0);
   }
 
   static SweepResult createSweep() {
@@ -126,7 +127,8 @@ final class ResultFixtures {
         Optional.of(Timing.of(2 * micros)),
         RoundTrips.none(),
         Set.of(),
-        createConditions(Mode.STREAM, List.of("a", peer)));
+        createConditions(Mode.STREAM, List.of("a", peer)),
+        0);
   }
 
   static Conditions createConditions(Mode mode, List<String> hosts) {
@@ -138,8 +140,13 @@ final class ResultFixtures {
         hosts,
         Instant.parse("2026-05-06T07:08:09.123456789Z"),
         mode,
-        new ProbeOptions(
-            Duration.ofSeconds(90), Duration.ofMillis(2500), 0.03, 0, 40_000_000, false),
+        ProbeOptions.builder()
+            .timeout(Duration.ofSeconds(90))
+            .budget(Duration.ofMillis(2500))
+            .precision(0.03)
+            .volumeBytes(40_000_000)
+            .separateBuffers(false)
+            .build(),
         "");
   }
 

@@ -156,7 +156,8 @@ class ResultsTest {
         Optional.of(timing).filter(t -> random.nextBoolean()),
         RoundTrips.of(starts, ends),
         Set.of(),
-        ResultFixtures.createConditions(Mode.values()[random.nextInt(3)], List.of(host)));
+        ResultFixtures.createConditions(Mode.values()[random.nextInt(3)], List.of(host)),
+        0);
   }
 
   @Property(tries = 50, seed = "2")
@@ -284,6 +285,7 @@ class ResultsTest {
           "hosts": ["a", "b"]  | "hosts": "a"       | $.result.conditions.hosts must be a list
           "mode": "ping-pong"  | "mode": "pingpong" | conditions.mode must be one of [ping-pong, stream,
           "timeout": "PT1M30S" | "timeout": "90"    | $.result.conditions.options.timeout must be a duration
+          "timeout": "PT1M30S" | "timeout": "PT0S"  | $.result.conditions.options is invalid: timeout must be
           [0, 600,             | [0, 0.5,           | $.result.roundTrips must be two lists of whole numbers
           "measurement"        | "latency"          | $.kind must be one of [measurement, sweep, links
           """)

@@ -119,8 +119,15 @@ class DiagnoseCommandTest {
 
   @ParameterizedTest
   @CsvSource({
-    "one-rack-ib, 56", "one-rack-roce, 56", "two-switches-ib, 7 9", "aws-three-levels,",
-    "aws-eks,", "azure-ib-1,", "azure-ib-2,", "google-gke,", "torus-compact,"
+    "one-rack-ib, 56",
+    "one-rack-roce, 56",
+    "two-switches-ib, 7 9",
+    "aws-three-levels,",
+    "aws-eks,",
+    "azure-ib-1,",
+    "azure-ib-2,",
+    "google-gke,",
+    "torus-compact,"
   })
   void realHealthyClustersAreHealthy(String name, String groupSizes) throws IOException {
     LinkReport report = diagnose(SharedData.resolve("matrices/" + name + ".csv"));

@@ -8,6 +8,8 @@ import com.google.gson.reflect.TypeToken;
 import com.google.gson.stream.JsonReader;
 import com.google.gson.stream.JsonToken;
 import com.google.gson.stream.JsonWriter;
+import io.commprobe.ProbeException;
+import io.commprobe.ProbeOptions;
 import io.commprobe.RoundTrips;
 import io.commprobe.SweepResult;
 import io.commprobe.links.LinkMatrix;
@@ -50,7 +52,9 @@ record ResultAdapterFactory(TreeParser parser, long version) implements TypeAdap
   @SuppressWarnings("unchecked") // each adapter is only given values of its type
   private @Nullable TypeAdapter<?> findAdapter(Gson gson, TypeToken<?> type) {
     Class<?> rawType = type.getRawType();
-    if (rawType.isRecord()) {
+    if (rawType == ProbeOptions.class) {
+      return createOptionsAdapter(gson.getAdapter(SavedOptions.class));
+    } else if (rawType.isRecord()) {
       return new RecordAdapter<>(rawType, version, gson.getDelegateAdapter(this, type), gson);
     } else if (Collection.class.isAssignableFrom(rawType)) {
       return createCollectionAdapter((TypeAdapter<Object>) gson.getDelegateAdapter(this, type));
@@ -74,6 +78,19 @@ record ResultAdapterFactory(TreeParser parser, long version) implements TypeAdap
     return rawType == SweepResult.class
         ? new SweepAdapter(gson)
         : ScalarAdapter.findAdapter(rawType);
+  }
+
+  private static TypeAdapter<ProbeOptions> createOptionsAdapter(TypeAdapter<SavedOptions> fields) {
+    return createAdapter(
+        (out, options) -> fields.write(out, SavedOptions.of(options)),
+        in -> {
+          String path = in.getPath();
+          try {
+            return fields.read(in).toOptions();
+          } catch (ProbeException e) {
+            throw FieldException.wrap(path, e);
+          }
+        });
   }
 
   /** Sorts a set, so that the output is reproducible. */

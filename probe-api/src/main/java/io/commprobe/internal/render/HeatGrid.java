@@ -3,6 +3,7 @@ package io.commprobe.internal.render;
 import io.commprobe.internal.stats.OrderStatistics;
 import io.commprobe.internal.util.Formats;
 import io.commprobe.internal.util.HostIndex;
+import io.commprobe.links.Finding;
 import io.commprobe.links.Link;
 import io.commprobe.links.LinkReport;
 import io.commprobe.links.Symptom;
@@ -51,6 +52,7 @@ final class HeatGrid {
   private final int labelsPerCell;
   private final int side;
   private final List<Quantity> slowQuantities;
+  private final double leastSlowdown;
   private final @Nullable Cell[] cells;
 
   /** Bins the matrix of a report, which must have one, into at most maxSide by maxSide cells. */
@@ -78,6 +80,12 @@ final class HeatGrid {
         report.findings().stream().anyMatch(found -> found.symptoms().contains(Symptom.LATENCY))
             ? List.of(Quantity.values())
             : List.of(Quantity.BANDWIDTH);
+    leastSlowdown =
+        report.findings().stream()
+            .mapToDouble(Finding::slowdown)
+            .filter(slowdown -> slowdown > 1)
+            .min()
+            .orElse(Double.POSITIVE_INFINITY);
     cells = new Cell[Quantity.values().length * side * side];
     report.matrix().orElseThrow().forEach(link -> addLink(link, rowOfRank));
   }
@@ -114,7 +122,7 @@ final class HeatGrid {
     }
   }
 
-  /** A slow link is marked where its time is nearer to its worst slowdown than to none. */
+  /** A slow link is marked where it is over halfway to its own worst or a finding's slowdown. */
   private boolean isMarked(Quantity quantity, Link link, int sender) {
     double worst = 0;
     for (Quantity other : slowQuantities) {
@@ -123,7 +131,8 @@ final class HeatGrid {
     }
     return worst <= 1
         || (slowQuantities.contains(quantity)
-            && computeSlowdown(quantity, link, sender) >= Math.sqrt(worst));
+            && computeSlowdown(quantity, link, sender)
+                >= Math.sqrt(Math.min(worst, leastSlowdown)));
   }
 
   /** Returns a time over the reference of the link's tier, or 0 if either is not known. */

@@ -109,7 +109,7 @@ final class HeatMapPlot {
               ? cell.micros()
               : Link.toBytesPerSecond(report.bytes(), cell.micros()) / 1e6;
       String style = shade > SLOWDOWNS.length / 2 ? "value light" : "value";
-      double fontSize = Math.min(13, 0.3 * cellPixels);
+      double fontSize = Math.min(13, 0.26 * cellPixels);
       svg.addElement(
           "text",
           Formats.formatNumber(value, 3),
@@ -254,7 +254,8 @@ final class HeatMapPlot {
     svg.closeElement();
     svg.addElement(
         "p",
-        grid.getCaption() + " Thick lines separate switches. Hover over a cell for its values.",
+        grid.getCaption()
+            + " A shade begins at its value. Thick lines separate switches. Hover over a cell for its values.",
         "class",
         "note");
   }

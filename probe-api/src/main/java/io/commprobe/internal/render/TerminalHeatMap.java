@@ -24,8 +24,13 @@ final class TerminalHeatMap {
     HeatGrid grid = new HeatGrid(report, MAX_SIDE);
     List<Quantity> quantities = grid.listQuantities();
     Set<String> faultyHosts = Set.copyOf(report.getFaultyHosts());
-    List<String> labels = IntStream.range(0, grid.countRows()).mapToObj(row -> formatLabel(grid, row, faultyHosts)).toList();
-    boolean separated = IntStream.range(0, grid.countRows()).filter(row -> startsSwitch(grid, row)).count() <= MAX_SEPARATED_SWITCHES;
+    List<String> labels =
+        IntStream.range(0, grid.countRows())
+            .mapToObj(row -> formatLabel(grid, row, faultyHosts))
+            .toList();
+    boolean separated =
+        IntStream.range(0, grid.countRows()).filter(row -> startsSwitch(grid, row)).count()
+            <= MAX_SEPARATED_SWITCHES;
     int labelWidth = labels.stream().mapToInt(String::length).max().orElse(0) + 1;
     List<String> lines = new ArrayList<>();
     for (int row = 0; row < grid.countRows(); row++) {
@@ -57,9 +62,12 @@ final class TerminalHeatMap {
   /** A row of several hosts is named after a faulty one, if it has any, as in "node7 +3". */
   private static String formatLabel(HeatGrid grid, int row, Set<String> faultyHosts) {
     int start = row * grid.countLabelsPerRow();
-    List<String> names = grid.getLabels().subList(start, Math.min(grid.getLabels().size(), start + grid.countLabelsPerRow()));
+    List<String> names =
+        grid.getLabels()
+            .subList(start, Math.min(grid.getLabels().size(), start + grid.countLabelsPerRow()));
     String name = names.stream().filter(faultyHosts::contains).findFirst().orElse(names.get(0));
-    return Formats.escapeControlCharacters(name) + (names.size() > 1 ? " +" + (names.size() - 1) : "");
+    return Formats.escapeControlCharacters(name)
+        + (names.size() > 1 ? " +" + (names.size() - 1) : "");
   }
 
   private static boolean startsSwitch(HeatGrid grid, int row) {
