@@ -4,7 +4,6 @@ import io.commprobe.ProbeException;
 import io.commprobe.ProbeOptions;
 import io.commprobe.internal.protocol.HostDiscovery;
 import io.commprobe.internal.util.Formats;
-import io.commprobe.internal.util.Log;
 import io.commprobe.internal.util.ProcFs;
 import java.time.Duration;
 import java.util.function.Consumer;
@@ -52,27 +51,27 @@ final class AttachOperation {
   // MPI cannot cancel a collective, and an abandoned one would match the application's next. So
   // neither the timeout nor an interrupt ends this wait.
   private static Channel awaitDuplicate(Session session, Channel parent, long timeoutNanos) {
-    Channel.Duplicate duplicate = parent.startDuplicate();
+    String message =
+        Formats.formatTimeout(
+            Formats.formatRank(parent.rank(), session.library.getProcessorName()),
+            "one of the " + parent.size() + " ranks",
+            timeoutNanos,
+            "in attach. A rank is late or a link is dead. MPI cannot cancel the duplication of a"
+                + " communicator, so the wait continues");
+    Watchdog watchdog = Watchdog.start(timeoutNanos, message, null);
     boolean interrupted = false;
     try {
-      for (long waitNanos = timeoutNanos; !Poller.waitUntil(duplicate.ready(), waitNanos); ) {
-        if (Thread.interrupted()) {
-          interrupted = true;
-          continue;
-        }
-        String self = Formats.formatRank(parent.rank(), session.library.getProcessorName());
-        String others = "one of the " + parent.size() + " ranks";
-        Log.LOG.warn(
-            "{}. A rank is late or a link is dead. MPI cannot cancel this, so the wait continues",
-            Formats.formatTimeout(self, others, timeoutNanos, "in attach, in MPI_Comm_idup"));
-        waitNanos = Long.MAX_VALUE;
+      Channel.Duplicate duplicate = parent.startDuplicate();
+      while (!Poller.waitUntil(duplicate.ready(), Long.MAX_VALUE)) {
+        interrupted |= Thread.interrupted();
       }
+      duplicate.channel().setErrorsReturn();
+      return duplicate.channel();
     } finally {
+      watchdog.cancel();
       if (interrupted) {
         Thread.currentThread().interrupt();
       }
     }
-    duplicate.channel().setErrorsReturn();
-    return duplicate.channel();
   }
 }

@@ -11,7 +11,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.Timer;
 import java.util.TimerTask;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -20,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * Supervises the first send to each peer, in which MPI opens a connection.
  *
  * <ul>
- *   <li>Over libfabric, MPI_Isend retries until the peer calls MPI. A timer names the peer.
+ *   <li>Over libfabric, MPI_Isend retries until the peer calls MPI. A watchdog names the peer.
  *   <li>Linux fails a TCP connection attempt after two minutes, and Open MPI then aborts the job. A
  *       timer extends the attempts that the probe has caused.
  * </ul>
@@ -32,10 +31,6 @@ final class FirstContacts {
 
   /** The kernel's maximum, which lasts about four hours. */
   private static final int SYN_RETRIES = 127;
-
-  private static final class Lazy {
-    static final Timer TIMER = new Timer("commprobe-connections", true);
-  }
 
   private final int rank;
   private final long timeoutNanos;
@@ -53,7 +48,7 @@ final class FirstContacts {
     this.timeoutNanos = timeoutNanos;
     this.onBlockedSend = onBlockedSend;
     if (onBlockedSend != null) {
-      Lazy.TIMER.schedule(new ConnectExtension(null), CONNECT_CHECK_MILLIS, CONNECT_CHECK_MILLIS);
+      Watchdog.TIMER.schedule(new ConnectExtension(null), CONNECT_CHECK_MILLIS, CONNECT_CHECK_MILLIS);
     }
   }
 
@@ -75,23 +70,26 @@ final class FirstContacts {
   }
 
   void startFirstSend(Transfer send, List<String> hosts) {
-    Set<String> descriptorsBefore = listDescriptors();
-    TimerTask report = new BlockedSendReport(send.peer, hosts);
-    if (usesLibfabric || onBlockedSend != null) {
-      Lazy.TIMER.schedule(report, timeoutNanos / 1_000_000);
-    }
+    Set<String> descriptorsBefore = onBlockedSend == null ? listDescriptors() : Set.of();
+    String message =
+        Formats.formatTimeout(
+            Formats.formatRank(rank, hosts.get(rank)),
+            Formats.formatRank(send.peer, hosts.get(send.peer)),
+            timeoutNanos,
+            "in the first MPI_Isend to it, which blocks until that rank accepts a connection");
+    Watchdog watchdog = Watchdog.start(timeoutNanos, message, onBlockedSend);
     try {
       send.start();
     } finally {
-      report.cancel();
+      watchdog.cancel();
     }
     contacted.set(send.peer);
-    Set<String> opened = listDescriptors();
+    Set<String> opened = onBlockedSend == null ? listDescriptors() : new HashSet<>();
     opened.removeAll(descriptorsBefore);
     if (!opened.isEmpty()) {
       TimerTask extension = new ConnectExtension(opened);
       unanswered.put(send.peer, extension);
-      Lazy.TIMER.schedule(extension, CONNECT_CHECK_MILLIS);
+      Watchdog.TIMER.schedule(extension, CONNECT_CHECK_MILLIS);
     }
   }
 
@@ -105,31 +103,6 @@ final class FirstContacts {
       }
     }
     return descriptors;
-  }
-
-  private final class BlockedSendReport extends TimerTask {
-    private final int peer;
-    private final List<String> hosts;
-
-    BlockedSendReport(int peer, List<String> hosts) {
-      this.peer = peer;
-      this.hosts = hosts;
-    }
-
-    @Override
-    public void run() {
-      String message =
-          Formats.formatTimeout(
-              Formats.formatRank(rank, hosts.get(rank)),
-              Formats.formatRank(peer, hosts.get(peer)),
-              timeoutNanos,
-              "in the first MPI_Isend to it, which blocks until that rank accepts a connection");
-      if (onBlockedSend != null) {
-        onBlockedSend.accept(message);
-      } else {
-        Log.LOG.warn("{}", message);
-      }
-    }
   }
 
   private static final class ConnectExtension extends TimerTask {

@@ -123,12 +123,12 @@ class MpiIT {
   }
 
   @ParameterizedTest
-  @EnumSource(names = {"MPICH", "OPEN_MPI_5", "STANDARD_ABI", "UCC"})
+  @EnumSource(names = {"MPICH", "OPEN_MPI_5", "STANDARD_ABI", "UCC", "LIBFABRIC"})
   void attachWaitsForALateRankAndLogsWhy(Mpi mpi) {
     Shell.Exit exit =
         assertJobPasses(mpi, 2, Jvm.FOREIGN.buildCommand("MpiScenarios", "late-attach"));
 
-    assertThat(exit.err()).contains("rank 0 (", "MPI cannot cancel this");
+    assertThat(exit.err()).contains("rank 0 (", "MPI cannot cancel");
   }
 
   @Test
