@@ -123,6 +123,28 @@ class HostDiscoveryTest {
     assertThat(hostCounts).containsOnly(6);
   }
 
+  @ParameterizedTest
+  @CsvSource({"0, 1, true", "1, 2, true", "2, 3, true", "0, 2, true", "0, 1, false", "1, 2, false"})
+  void avoidsADeadLinkBetweenHostsOfManyRanks(int hostA, int hostB, boolean roundRobin) {
+    List<Integer> hosts =
+        IntStream.range(0, 48).mapToObj(rank -> roundRobin ? rank % 4 : rank / 12).toList();
+
+    List<List<String>> names =
+        createNetwork(48)
+            .run(
+                comm -> {
+                  Traffic traffic = new Traffic();
+                  int host = hosts.get(comm.rank());
+                  IntStream.range(0, 48)
+                      .filter(peer -> host == hostA || host == hostB)
+                      .filter(peer -> hosts.get(peer) == hostA + hostB - host)
+                      .forEach(traffic.unreachablePeers::add);
+                  return HostDiscovery.discoverHosts(traffic.wrap(comm), "" + host, 0, TIMEOUT);
+                });
+
+    assertThat(names).containsOnly(hosts.stream().map(String::valueOf).toList());
+  }
+
   @Test
   void failsOnAllRanksIfOneIsAbsent() {
     List<Object> outcomes =

@@ -28,6 +28,11 @@ public final class ControlPlane {
   private static final int MAX_ATTEMPTS = 3;
 
   private static final int RETRY_GRACE_PERIODS = 12;
+
+  /** A star costs its root a connection to every rank, so it is the last variant to be tried. */
+  private static final int STAR_GRACE_PERIODS = 10;
+
+  private static final int MAX_STAR_RANKS = 4096;
   private static final int NESTED_CALL_BITS = 24;
 
   /** Above this, notifying every rank of a close would take too many messages and connections. */
@@ -85,9 +90,15 @@ public final class ControlPlane {
         || library.canSendWithoutBlocking(peer);
   }
 
-  /** Returns whether a handshake may send to neighbours that are not known to be in the probe. */
-  boolean canUseAllVariants() {
-    return attaching || listAllNeighbours().stream().allMatch(this::canSendWithoutBlocking);
+  /** Returns how many variants a handshake may try, whose ranks may not all be in the probe. */
+  int countUsableVariants(long waitedNanos) {
+    if (attaching) {
+      boolean allowsStars = waitedNanos >= STAR_GRACE_PERIODS * self.graceNanos;
+      return allowsStars ? treeVariants.size() : Tree.ROTATION_COUNT;
+    }
+    return listAllNeighbours().stream().allMatch(this::canSendWithoutBlocking)
+        ? treeVariants.size()
+        : 1;
   }
 
   /**
@@ -150,6 +161,11 @@ public final class ControlPlane {
   <T> T runAttachCall(Function<CollectiveCall, T> body) {
     attaching = true;
     collectiveCallCount = -1;
+    // The hosts are unknown, and if ranks alternate between them, each tree may join every pair.
+    // One of three stars on consecutive ranks then avoids a dead link.
+    for (int root = 0; root < 3 && root < self.size && self.size <= MAX_STAR_RANKS; root++) {
+      getTreeVariants().add(Tree.createStar(self.size, root, self.rank));
+    }
     return runWithRetries("attach (protocol " + PROTOCOL_VERSION + ")", body);
   }
 

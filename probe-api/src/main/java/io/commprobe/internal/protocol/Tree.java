@@ -2,6 +2,7 @@ package io.commprobe.internal.protocol;
 
 import io.commprobe.internal.util.HostIndex;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 
 /**
@@ -14,7 +15,7 @@ import java.util.List;
  */
 final class Tree {
   static final int NONE = -1;
-  private static final int ROTATION_COUNT = 3;
+  static final int ROTATION_COUNT = 3;
   private static final int FAN_OUT = 16;
 
   final int parent;
@@ -63,6 +64,14 @@ final class Tree {
       }
     }
     return variants;
+  }
+
+  /** Returns a rank's view of the tree in which all other ranks are children of {@code root}. */
+  static Tree createStar(int rankCount, int root, int rank) {
+    int[] parents = new int[rankCount];
+    Arrays.fill(parents, root);
+    parents[root] = NONE;
+    return new Tree(parents, rank);
   }
 
   /** Returns the neighbour of {@code rank} on the path to {@code target} in the first variant. */

@@ -96,9 +96,8 @@ final class TreeHandshake {
       if (startedVariant == Tree.NONE) {
         self.checkInterrupt();
         checkTimeout(waitedNanos, timeoutNanos);
-        if (waitedNanos >= FALLBACK_GRACE_PERIODS * self.graceNanos
-            && control.canUseAllVariants()) {
-          openVariants(variants.size());
+        if (waitedNanos >= FALLBACK_GRACE_PERIODS * self.graceNanos) {
+          openVariants(Math.min(variants.size(), control.countUsableVariants(waitedNanos)));
         }
       }
       // On the other variants each hop takes one polling interval.

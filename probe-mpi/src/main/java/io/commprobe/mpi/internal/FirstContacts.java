@@ -48,7 +48,8 @@ final class FirstContacts {
     this.timeoutNanos = timeoutNanos;
     this.onBlockedSend = onBlockedSend;
     if (onBlockedSend != null) {
-      Watchdog.TIMER.schedule(new ConnectExtension(null), CONNECT_CHECK_MILLIS, CONNECT_CHECK_MILLIS);
+      Watchdog.TIMER.schedule(
+          new ConnectExtension(null), CONNECT_CHECK_MILLIS, CONNECT_CHECK_MILLIS);
     }
   }
 
