@@ -2,45 +2,37 @@ package io.commprobe;
 
 import io.commprobe.internal.util.Checks;
 import java.time.Duration;
+import java.util.List;
 
-/**
- * How a probe measures. All ranks must use the same options. Start from {@link #builder()}.
- *
- * @param timeout the longest that any one wait lasts
- * @param budget the time that one sweep or one measurement may take; fixed counts ignore it
- * @param precision the target for the standard error of a median, relative to it. In a sweep, a
- *     size that has been timed for 1 ms stops at 2.5 times the target.
- * @param repetitions a fixed count for every size, or 0 to choose counts adaptively
- * @param volumeBytes if not 0, fixes the count of each size at {@code volumeBytes / size}
- * @param separateBuffers whether ping-pong sends from one buffer and receives into another
- */
-public record ProbeOptions(
-    Duration timeout,
-    Duration budget,
-    double precision,
-    int repetitions,
-    long volumeBytes,
-    boolean separateBuffers) {
-
+/** How a probe measures. All ranks must use the same options. Start from {@link #builder()}. */
+public final class ProbeOptions {
   private static final int MAX_REPETITIONS = 1_000_000_000;
 
-  /** Checks every setting against its bound. */
-  public ProbeOptions {
-    checkDuration("timeout", timeout);
-    checkDuration("budget", budget);
-    Checks.requireFraction("precision", precision);
-    Checks.requireBetween("repetitions", 0, MAX_REPETITIONS, repetitions);
-    Checks.requireBetween("volumeBytes", 0, 1L << 40, volumeBytes);
+  private final Duration timeout;
+  private final Duration budget;
+  private final double precision;
+  private final int repetitions;
+  private final long volumeBytes;
+  private final boolean separateBuffers;
+
+  private ProbeOptions(Builder builder) {
+    timeout = requireDuration("timeout", builder.timeout);
+    budget = requireDuration("budget", builder.budget);
+    precision = Checks.requireFraction("precision", builder.precision);
+    repetitions = builder.repetitions;
+    volumeBytes = Checks.requireBetween("volumeBytes", 0, 1L << 40, builder.volumeBytes);
+    separateBuffers = builder.separateBuffers;
     if (repetitions > 0 && volumeBytes > 0) {
       throw Checks.createBadInput("volumeBytes", "0 when repetitions is set", volumeBytes);
     }
   }
 
-  private static void checkDuration(String setting, Duration value) {
+  private static Duration requireDuration(String setting, Duration value) {
     Checks.requireNonNull(setting, value);
     if (value.compareTo(Duration.ofMillis(1)) < 0 || value.compareTo(Duration.ofDays(30)) > 0) {
       throw Checks.createBadInput(setting, "between 1 ms and 30 days", formatSeconds(value));
     }
+    return value;
   }
 
   private static String formatSeconds(Duration value) {
@@ -55,6 +47,50 @@ public record ProbeOptions(
   /** Returns a builder that holds the defaults. */
   public static Builder builder() {
     return new Builder();
+  }
+
+  /** Returns the longest that any one wait lasts. */
+  public Duration timeout() {
+    return timeout;
+  }
+
+  /** Returns the time that one sweep or one measurement may take. Fixed counts ignore it. */
+  public Duration budget() {
+    return budget;
+  }
+
+  /** Returns the target for the standard error of a median, relative to it. */
+  public double precision() {
+    return precision;
+  }
+
+  /** Returns the fixed count for every size, or 0 if counts are chosen adaptively. */
+  public int repetitions() {
+    return repetitions;
+  }
+
+  /** Returns the volume that fixes each size's count at {@code volumeBytes / size}, or 0. */
+  public long volumeBytes() {
+    return volumeBytes;
+  }
+
+  /** Returns whether ping-pong sends from one buffer and receives into another. */
+  public boolean separateBuffers() {
+    return separateBuffers;
+  }
+
+  private List<Object> listValues() {
+    return List.of(timeout, budget, precision, repetitions, volumeBytes, separateBuffers);
+  }
+
+  @Override
+  public boolean equals(Object other) {
+    return other instanceof ProbeOptions that && listValues().equals(that.listValues());
+  }
+
+  @Override
+  public int hashCode() {
+    return listValues().hashCode();
   }
 
   @Override
@@ -119,8 +155,7 @@ public record ProbeOptions(
 
     /** Returns the options, or throws {@link ProbeException} if a setting is out of bounds. */
     public ProbeOptions build() {
-      return new ProbeOptions(
-          timeout, budget, precision, repetitions, volumeBytes, separateBuffers);
+      return new ProbeOptions(this);
     }
   }
 }
