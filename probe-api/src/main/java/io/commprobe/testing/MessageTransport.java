@@ -30,7 +30,7 @@ final class MessageTransport {
     this.events = events;
     routes = new RouteTable(settings);
     flows = new FairShareModel(events);
-    random = new SplittableRandom(settings.seed());
+    random = new SplittableRandom(settings.seed);
   }
 
   boolean isDead(SimulatedRank rank) {
@@ -69,7 +69,7 @@ final class MessageTransport {
     }
     Faults.Message message =
         new Faults.Message(messageCount++, sender.rank(), receiver.rank(), bytes);
-    Fate fate = settings.faults().fateOf(message);
+    Fate fate = settings.faults.fateOf(message);
     if (fate == Fate.SENDER_DIES) {
       deadRanks.set(sender.rank());
       return Fate.LOST;
@@ -78,16 +78,16 @@ final class MessageTransport {
   }
 
   private Cost computeCost(int from, int to, int bytes, Route route, Fate fate) {
-    SimulatedLink link = settings.links().between(from, to);
+    SimulatedLink link = settings.links.between(from, to);
     if (link == null) {
       throw Checks.createBadInput("the link from rank " + from + " to rank " + to, "set", "null");
     }
     LinearFit protocol = link.getProtocol(bytes);
-    double scale = settings.noise() == 0 ? 1 : Math.exp(settings.noise() * random.nextGaussian());
-    if (drawOutcome(settings.spikeProbability())) {
-      scale *= settings.spikeFactor();
+    double scale = settings.noise == 0 ? 1 : Math.exp(settings.noise * random.nextGaussian());
+    if (drawOutcome(settings.spikeProbability)) {
+      scale *= settings.spikeFactor;
     }
-    double stallProbability = settings.stalls().getChance(from, to);
+    double stallProbability = settings.stalls.getChance(from, to);
     if (!(stallProbability >= 0 && stallProbability <= 1)) {
       String setting = "the probability of a stall from rank " + from + " to rank " + to;
       throw Checks.createBadInput(setting, "between 0 and 1", stallProbability);
@@ -97,12 +97,12 @@ final class MessageTransport {
       maxRate = Math.min(maxRate, hop.capacity());
     }
     return new Cost(
-        drawOutcome(stallProbability) ? settings.stallNanos() : 0,
+        drawOutcome(stallProbability) ? settings.stallNanos : 0,
         scale * bytes,
         maxRate * route.bandwidthFactor(),
         route.hops(),
         scale * (1e3 * protocol.latencyMicros() + route.extraNanos())
-            + (fate == Fate.DELAYED ? settings.delayNanos() : 0));
+            + (fate == Fate.DELAYED ? settings.delayNanos : 0));
   }
 
   private boolean drawOutcome(double probability) {
@@ -129,7 +129,7 @@ final class MessageTransport {
         return;
       }
       timeNanos += cost.bytes() / cost.maxRate();
-      if (settings.queueBytes() == 0 || cost.hops().isEmpty()) {
+      if (settings.queueBytes == 0 || cost.hops().isEmpty()) {
         markSent(message, timeNanos, 0);
       } else {
         double sentNanos = timeNanos;
@@ -142,7 +142,7 @@ final class MessageTransport {
   private double computeQueueNanos(List<Hop> hops) {
     double nanos = 0;
     for (Hop hop : hops) {
-      nanos += hop.port().isSaturated() ? settings.queueBytes() / hop.capacity() : 0;
+      nanos += hop.port().isSaturated() ? settings.queueBytes / hop.capacity() : 0;
     }
     return nanos;
   }

@@ -43,10 +43,10 @@ final class RankScheduler {
   RankScheduler(NetworkSettings settings) {
     this.settings = settings;
     description =
-        new Communicator.Description("simulated network", "simulated", settings.hosts(), false);
+        new Communicator.Description("simulated network", "simulated", settings.hosts, false);
     transport = new MessageTransport(settings, events);
-    SplittableRandom random = new SplittableRandom(settings.seed());
-    for (int rank = 0; rank < settings.hosts().size(); rank++) {
+    SplittableRandom random = new SplittableRandom(settings.seed);
+    for (int rank = 0; rank < settings.hosts.size(); rank++) {
       ranks.add(new SimulatedRank(this, rank, new SimulatedCpu(settings, rank, random.split())));
     }
   }

@@ -33,11 +33,11 @@ final class RouteTable {
     int rankCount;
 
     Host(String name) {
-      for (int rail = 0; rail < settings.railCount(); rail++) {
+      for (int rail = 0; rail < settings.railCount; rail++) {
         rails.add(new Device(name));
       }
       String setting = "the switches of " + name;
-      for (String step : Checks.requireNonNull(setting, settings.switchPathOfHost().apply(name))) {
+      for (String step : Checks.requireNonNull(setting, settings.switchPathOfHost.apply(name))) {
         uplinks.add(
             uplinkOfSwitch.computeIfAbsent(Checks.requireNonNull(setting, step), Device::new));
       }
@@ -51,9 +51,9 @@ final class RouteTable {
 
   RouteTable(NetworkSettings settings) {
     this.settings = settings;
-    positionOfRank = new int[settings.hosts().size()];
+    positionOfRank = new int[settings.hosts.size()];
     Map<String, Host> hosts = new HashMap<>();
-    for (String name : settings.hosts()) {
+    for (String name : settings.hosts) {
       Host host = hosts.computeIfAbsent(name, Host::new);
       positionOfRank[hostOfRank.size()] = host.rankCount++;
       hostOfRank.add(host);
@@ -78,18 +78,18 @@ final class RouteTable {
         Math.min(getBandwidthFactor(from), getBandwidthFactor(to)),
         getExtraNanos(from)
             + getExtraNanos(to)
-            + uplinkCount * settings.uplinkLatencyNanos()
-            + (bytes >= settings.rendezvousBytes() ? settings.rendezvousNanos() : 0));
+            + uplinkCount * settings.uplinkLatencyNanos
+            + (bytes >= settings.rendezvousBytes ? settings.rendezvousNanos : 0));
   }
 
   private double getBandwidthFactor(int rank) {
     return Checks.requirePositive(
         "the bandwidth factor of a position",
-        settings.bandwidthFactorOfPosition().applyAsDouble(positionOfRank[rank]));
+        settings.bandwidthFactorOfPosition.applyAsDouble(positionOfRank[rank]));
   }
 
   private double getExtraNanos(int rank) {
-    double micros = settings.extraMicrosOfPosition().applyAsDouble(positionOfRank[rank]);
+    double micros = settings.extraMicrosOfPosition.applyAsDouble(positionOfRank[rank]);
     return 1e3 * Checks.requireNonNegative("the extra latency of a position", micros);
   }
 
@@ -100,7 +100,7 @@ final class RouteTable {
     for (int offset = 0; offset < railCount; offset++) {
       int index = (positionOfRank[rank] * railCount / host.rankCount + offset) % railCount;
       Device rail = host.rails.get(index);
-      double bytesPerSecond = settings.rails().getBytesPerSecond(rail.name, index);
+      double bytesPerSecond = settings.rails.getBytesPerSecond(rail.name, index);
       if (bytesPerSecond != 0) {
         addHop(hops, rail, outbound, bytesPerSecond);
         return true;
@@ -114,8 +114,7 @@ final class RouteTable {
     int count = 0;
     for (Device uplink : host.uplinks) {
       if (!other.uplinks.contains(uplink)) {
-        addHop(
-            hops, uplink, outbound, settings.uplinkCapacityOfSwitch().applyAsDouble(uplink.name));
+        addHop(hops, uplink, outbound, settings.uplinkCapacityOfSwitch.applyAsDouble(uplink.name));
         count++;
       }
     }

@@ -18,7 +18,7 @@ final class SimulatedCpu {
   }
 
   CpuWait getTotalWait() {
-    return new CpuWait((long) (waitCount * settings.cpuWaitNanos()), waitCount);
+    return new CpuWait((long) (waitCount * settings.cpuWaitNanos), waitCount);
   }
 
   /**
@@ -26,7 +26,7 @@ final class SimulatedCpu {
    * over. Each wait extends a computation, whereas a message travels during the waits.
    */
   double addWaits(double startNanos, double endNanos, boolean computing) {
-    double share = settings.cpuWaitShareOfRank().applyAsDouble(rank);
+    double share = settings.cpuWaitShareOfRank.applyAsDouble(rank);
     if (share == 0) {
       return endNanos;
     }
@@ -34,7 +34,7 @@ final class SimulatedCpu {
       String setting = "the CPU wait share of rank " + rank;
       throw Checks.createBadInput(setting, "at least 0 and below 1", share);
     }
-    double waitNanos = settings.cpuWaitNanos();
+    double waitNanos = settings.cpuWaitNanos;
     double meanRunNanos = waitNanos * (1 - share) / share;
     double timeNanos = startNanos + meanRunNanos * random.nextExponential();
     double doneNanos = endNanos;

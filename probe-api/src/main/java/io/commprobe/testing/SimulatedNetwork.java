@@ -104,47 +104,23 @@ public final class SimulatedNetwork {
 
   /** Builds a {@link SimulatedNetwork}. */
   public static final class Builder {
-    private static final SimulatedLink DEFAULT_LINK = SimulatedLink.of(1, 10e9);
-
-    private List<String> hosts;
-    private Links links = (from, to) -> DEFAULT_LINK;
-    private int railCount = 1;
-    private Rails rails = (host, rail) -> Double.POSITIVE_INFINITY;
-    private Function<String, List<String>> switchPathOfHost = host -> List.of();
-    private ToDoubleFunction<String> uplinkCapacityOfSwitch = name -> Double.POSITIVE_INFINITY;
-    private double uplinkLatencyNanos;
-    private IntToDoubleFunction bandwidthFactorOfPosition = position -> 1;
-    private IntToDoubleFunction extraMicrosOfPosition = position -> 0;
-    private long rendezvousBytes;
-    private double rendezvousNanos;
-    private long queueBytes;
-    private IntToDoubleFunction cpuWaitShareOfRank = rank -> 0;
-    private double cpuWaitNanos;
-    private IntFunction<Map<String, String>> environmentOfRank = rank -> Map.of();
-    private Stalls stalls = (from, to) -> 0;
-    private double stallNanos;
-    private double noise;
-    private double spikeProbability;
-    private double spikeFactor = 1;
-    private Faults faults = message -> Faults.Fate.DELIVERED;
-    private double delayNanos = 1e9;
-    private long seed;
+    private final NetworkSettings settings = new NetworkSettings();
 
     private Builder(int ranks) {
-      hosts = IntStream.range(0, ranks).mapToObj(rank -> "node" + rank).toList();
+      settings.hosts = IntStream.range(0, ranks).mapToObj(rank -> "node" + rank).toList();
     }
 
     /** Names the host of each rank. */
     public Builder hosts(List<String> hostOfEachRank) {
-      Checks.requireBetween(
-          "the number of hosts", hosts.size(), hosts.size(), hostOfEachRank.size());
-      hosts = List.copyOf(hostOfEachRank);
+      int rankCount = settings.hosts.size();
+      Checks.requireBetween("the number of hosts", rankCount, rankCount, hostOfEachRank.size());
+      settings.hosts = List.copyOf(hostOfEachRank);
       return this;
     }
 
     /** Sets the link of each direction between two ranks. Links do not share capacity. */
     public Builder links(Links value) {
-      links = Checks.requireNonNull("links", value);
+      settings.links = Checks.requireNonNull("links", value);
       return this;
     }
 
@@ -177,8 +153,8 @@ public final class SimulatedNetwork {
      * messages to and from other hosts are lost.
      */
     public Builder rails(int count, Rails capacities) {
-      railCount = (int) Checks.requireBetween("the number of rails", 1, MAX_RANKS, count);
-      rails = Checks.requireNonNull("capacities", capacities);
+      settings.railCount = (int) Checks.requireBetween("the number of rails", 1, MAX_RANKS, count);
+      settings.rails = Checks.requireNonNull("capacities", capacities);
       return this;
     }
 
@@ -188,8 +164,9 @@ public final class SimulatedNetwork {
      * the extra latency of both.
      */
     public Builder positions(IntToDoubleFunction bandwidthFactor, IntToDoubleFunction extraMicros) {
-      bandwidthFactorOfPosition = Checks.requireNonNull("bandwidthFactor", bandwidthFactor);
-      extraMicrosOfPosition = Checks.requireNonNull("extraMicros", extraMicros);
+      settings.bandwidthFactorOfPosition =
+          Checks.requireNonNull("bandwidthFactor", bandwidthFactor);
+      settings.extraMicrosOfPosition = Checks.requireNonNull("extraMicros", extraMicros);
       return this;
     }
 
@@ -210,22 +187,22 @@ public final class SimulatedNetwork {
     public Builder switches(
         Function<String, List<String>> pathOfHost,
         ToDoubleFunction<String> uplinkBytesPerSecondOfSwitch) {
-      switchPathOfHost = Checks.requireNonNull("pathOfHost", pathOfHost);
-      uplinkCapacityOfSwitch =
+      settings.switchPathOfHost = Checks.requireNonNull("pathOfHost", pathOfHost);
+      settings.uplinkCapacityOfSwitch =
           Checks.requireNonNull("uplinkBytesPerSecondOfSwitch", uplinkBytesPerSecondOfSwitch);
       return this;
     }
 
     /** Sets the latency that each uplink adds to a message that crosses it; 0 by default. */
     public Builder uplinkLatency(Duration value) {
-      uplinkLatencyNanos = toNanos("uplinkLatency", value);
+      settings.uplinkLatencyNanos = toNanos("uplinkLatency", value);
       return this;
     }
 
     /** Adds {@code cost} to the latency of messages of {@code bytes} and more between hosts. */
     public Builder rendezvous(long bytes, Duration cost) {
-      rendezvousBytes = Checks.requireMessageSize(bytes);
-      rendezvousNanos = toNanos("cost", cost);
+      settings.rendezvousBytes = Checks.requireMessageSize(bytes);
+      settings.rendezvousNanos = toNanos("cost", cost);
       return this;
     }
 
@@ -235,7 +212,7 @@ public final class SimulatedNetwork {
      * bytes / capacity} for each queue on its route that is full when it is sent.
      */
     public Builder queues(long bytes) {
-      queueBytes = Checks.requireBetween("the bytes of a queue", 0, Long.MAX_VALUE, bytes);
+      settings.queueBytes = Checks.requireBetween("the bytes of a queue", 0, Long.MAX_VALUE, bytes);
       return this;
     }
 
@@ -245,82 +222,58 @@ public final class SimulatedNetwork {
      * share is asked for each message and computation, so it may change in a run.
      */
     public Builder cpuWaits(IntToDoubleFunction shareOfRank, Duration duration) {
-      cpuWaitNanos = Checks.requirePositive("duration", toNanos("duration", duration));
-      cpuWaitShareOfRank = Checks.requireNonNull("shareOfRank", shareOfRank);
+      settings.cpuWaitNanos = Checks.requirePositive("duration", toNanos("duration", duration));
+      settings.cpuWaitShareOfRank = Checks.requireNonNull("shareOfRank", shareOfRank);
       return this;
     }
 
     /** Sets the environment variables that the probe sees on each rank; none by default. */
     public Builder environment(IntFunction<Map<String, String>> variablesOfRank) {
-      environmentOfRank = Checks.requireNonNull("variablesOfRank", variablesOfRank);
+      settings.environmentOfRank = Checks.requireNonNull("variablesOfRank", variablesOfRank);
       return this;
     }
 
     /** Makes a message wait for {@code duration} before it is sent, with the given probability. */
     public Builder stalls(Stalls probability, Duration duration) {
-      stalls = Checks.requireNonNull("probability", probability);
-      stallNanos = toNanos("duration", duration);
+      settings.stalls = Checks.requireNonNull("probability", probability);
+      settings.stallNanos = toNanos("duration", duration);
       return this;
     }
 
     /** Varies each message's time with this relative standard deviation, around its true median. */
     public Builder noise(double deviation) {
-      noise = Checks.requireNonNegative("noise", deviation);
+      settings.noise = Checks.requireNonNegative("noise", deviation);
       return this;
     }
 
     /** Makes this share of the messages take {@code factor} times as long. */
     public Builder spikes(double probability, double factor) {
-      spikeProbability = Checks.requireFraction("the probability of a spike", probability);
-      spikeFactor = Checks.requirePositive("the factor of a spike", factor);
+      settings.spikeProbability = Checks.requireFraction("the probability of a spike", probability);
+      settings.spikeFactor = Checks.requirePositive("the factor of a spike", factor);
       return this;
     }
 
     /** Injects faults. */
     public Builder faults(Faults value) {
-      faults = Checks.requireNonNull("faults", value);
+      settings.faults = Checks.requireNonNull("faults", value);
       return this;
     }
 
     /** Sets how late a delayed message is; 1 s by default. */
     public Builder delay(Duration value) {
-      delayNanos = toNanos("delay", value);
+      settings.delayNanos = toNanos("delay", value);
       return this;
     }
 
     /** Seeds noise, spikes, stalls, CPU waits and corruption. */
     public Builder seed(long value) {
-      seed = value;
+      settings.seed = value;
       return this;
     }
 
     /** Returns the network. Each run on it starts afresh. */
     public SimulatedNetwork build() {
-      return new SimulatedNetwork(
-          new NetworkSettings(
-              hosts,
-              links,
-              railCount,
-              rails,
-              switchPathOfHost,
-              uplinkCapacityOfSwitch,
-              uplinkLatencyNanos,
-              bandwidthFactorOfPosition,
-              extraMicrosOfPosition,
-              rendezvousBytes,
-              rendezvousNanos,
-              queueBytes,
-              noise,
-              spikeProbability,
-              spikeFactor,
-              stalls,
-              stallNanos,
-              cpuWaitShareOfRank,
-              cpuWaitNanos,
-              environmentOfRank,
-              faults,
-              delayNanos,
-              seed));
+      return new SimulatedNetwork(settings.clone());
     }
   }
 }

@@ -64,7 +64,7 @@ final class SimulatedRank implements BatchingCommunicator, GroupCommunicator, Ma
 
   @Override
   public @Nullable String getEnvironment(String name) {
-    return scheduler.settings.environmentOfRank().apply(rank).get(name);
+    return scheduler.settings.environmentOfRank.apply(rank).get(name);
   }
 
   @Override
