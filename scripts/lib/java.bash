@@ -167,10 +167,9 @@ scale_thresholds() {
 # defer_compilation COMMAND: a rank is usually bound to one core, where compiling code that runs only
 # briefly delays the measurement. This raises the JIT's thresholds, except for what is timed.
 defer_compilation() {
-  # Inlining these into the timed loop would double its compile time, and make it no faster.
-  java_command+=(-XX:CompileCommand=quiet '-XX:CompileCommand=dontinline,*Transfer::'{start,await})
+  java_command+=(-XX:CompileCommand=quiet)
   case $1 in
-    compare | report) ;; # these are not bound to a core, and a large file needs the JDK compiled
+    compare | diagnose | report) ;; # these are not bound to a core, and a large file needs the JDK compiled
     sweep | latency) # all that the loop calls needs its profile, or 1 B takes 5% longer
       java_command+=(-XX:CompileThresholdScaling=32)
       scale_thresholds 0.03125 {'*Transfer','*NativeCalls','io.commprobe.mpi.internal.OpenMpi*'}'::*' \
