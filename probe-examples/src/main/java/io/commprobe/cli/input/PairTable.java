@@ -11,12 +11,11 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the rows of pair tables and square matrices in a file, among titles and comments. */
@@ -39,7 +38,7 @@ public final class PairTable {
   private @Nullable PairColumns columns;
 
   // The receiver of each column of a square matrix; empty in a pair table.
-  private Set<String> receivers = Set.of();
+  private List<String> receivers = List.of();
 
   private PairTable(String fileName) {
     this.fileName = fileName;
@@ -102,7 +101,7 @@ public final class PairTable {
     Optional<PairColumns> header = PairColumns.parseHeader(line);
     if (header.isPresent()) {
       columns = header.get();
-      receivers = Set.of();
+      receivers = List.of();
     } else if (!comment && columns != null && isDamagedRow(columns, line)) {
       throw line.createError(
           "the table in line "
@@ -140,13 +139,25 @@ public final class PairTable {
       return rows.acceptRow(columns, line);
     }
     List<String> cells = removeBorders(line);
-    boolean isRow = receivers.contains(cells.get(0)) && cells.size() == receivers.size() + 1;
-    int index = 1;
-    for (String receiver : isRow ? receivers : Set.<String>of()) {
-      List<String> pair = List.of(cells.get(0), receiver, cells.get(index++));
-      isRow &= rows.acceptRow(columns, new Line(line.number(), line.text(), ',', pair));
+    int senderIndex = findName(receivers, cells.get(0));
+    int cellCount = receivers.size() + 1;
+    boolean isRow =
+        senderIndex >= 0
+            && cells.size() >= cellCount
+            && cells.stream().skip(cellCount).allMatch(String::isEmpty);
+    for (int index = 0; isRow && index < receivers.size(); index++) {
+      List<String> pair =
+          List.of(receivers.get(senderIndex), receivers.get(index), cells.get(index + 1));
+      isRow = rows.acceptRow(columns, new Line(line.number(), line.text(), ',', pair));
     }
     return isRow;
+  }
+
+  private static int findName(List<String> names, String name) {
+    return IntStream.range(0, names.size())
+        .filter(index -> names.get(index).equalsIgnoreCase(name))
+        .findFirst()
+        .orElse(-1);
   }
 
   /** Starts a square matrix if {@code row} has values after a name that {@code header} lists. */
@@ -154,12 +165,13 @@ public final class PairTable {
     List<String> names = removeBorders(header);
     List<String> cells = removeBorders(row);
     // The header may lack the corner cell.
-    int start = names.size() + 1 - cells.size();
-    if (cells.size() < 3 || start < 0 || start > 1) {
-      return;
-    }
-    Set<String> hosts = new LinkedHashSet<>(names.subList(start, names.size()));
-    if (!hosts.contains(cells.get(0)) || !cells.stream().skip(1).allMatch(PairRowReader::isValue)) {
+    int start = cells.size() > names.size() && !cells.get(cells.size() - 1).isEmpty() ? 0 : 1;
+    List<String> hosts = names.stream().skip(start).filter(name -> !name.isEmpty()).toList();
+    long valueCount = cells.stream().skip(1).filter(PairRowReader::isValue).count();
+    // Below a header, a row with a second host belongs to that header.
+    if (hosts.size() < 2
+        || findName(hosts, cells.get(0)) < 0
+        || valueCount < (columns == null ? 1 : Math.max(2, cells.size() - 1))) {
       return;
     }
     List<String> labels = new ArrayList<>(names.subList(0, start));

@@ -50,6 +50,7 @@ class PairTableTest {
         "src,dst,lat_us,Mb/s~n2,n10,9,1000~n2,n10,1.5,20000~src,dst,Mb/s,lat_us~n2,n10,21000,1.4",
         "src,dst,bytes,time_us,MB/s,lat_us~n2,n10,4096,9,900,9~n2,n10,8,9,5,1.5~n2,n10,1000000,9,2500,400",
         "latency_us,n2,n10~n2,0,1.5~n10,0,0~~Bandwidth in MB/s~,n10,n2~n10,-,~n2,2500,-",
+        "us,n2,n10,~N2,0,1.5,~N10,1.5,0,~MB/s,n2,n10~n2,,2500,~n10,,,",
         "Latency [us]~n2 n10~n2 NA 1.5~n10 1.5 NA~GB/s n2 n10~n2 0 2.5~n10 2.5 0"
       })
   void otherNamesUnitsAndLayoutsGiveTheSameLink(String text) throws IOException {
@@ -125,6 +126,7 @@ class PairTableTest {
           src,dst,MB/s~a,b,"1,234"                     | could start decimals or group thousands
           ,a,b~a,0,1~b,1,0                             | name the quantity and its unit
           us,node1,node2~node1,0,1~c,1,0                           | line 3 (c,1,0)
+          us,x,y,z~x,0,#DIV/0!,1                       | line 2 (x,0,#DIV/0!,1)
           us,a,b,c~a,0,1,1~b,1,0                       | line 3 (b,1,0)
           rank_a,rank_b,host_a,host_b,lat~0,1,a,b,1~0,1,a,c,1 | rank 1 is on both b and c
           """)
