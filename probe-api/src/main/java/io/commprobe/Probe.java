@@ -8,9 +8,13 @@ import io.commprobe.group.OperationsResult;
 import io.commprobe.internal.DefaultProbe;
 import io.commprobe.links.LinkOptions;
 import io.commprobe.links.LinkReport;
+import io.commprobe.links.Topology;
 import io.commprobe.monitor.LinkMonitor;
 import io.commprobe.monitor.MonitorOptions;
+import io.commprobe.placement.CommunicationGraph;
+import io.commprobe.placement.Placement;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 
 /**
@@ -100,6 +104,20 @@ public interface Probe extends AutoCloseable {
 
   /** Returns a monitor for the application's time-step loop. All ranks call. */
   LinkMonitor monitor(MonitorOptions options);
+
+  /**
+   * Measures the network and orders the ranks to suit it. All ranks call with the same graph and
+   * get the same result.
+   */
+  default Placement computePlacement(CommunicationGraph graph) {
+    return computePlacement(graph, Topology.NONE);
+  }
+
+  /** Orders the ranks on a known topology, of which only the bandwidths are measured. */
+  Placement computePlacement(CommunicationGraph graph, Topology topology);
+
+  /** Orders the ranks, each of which gives the bytes that it sends to its own neighbours. */
+  Placement computePlacement(Map<Integer, Long> bytesByNeighbour);
 
   /** Releases the buffers and the communicator. All ranks call; a second call does nothing. */
   @Override

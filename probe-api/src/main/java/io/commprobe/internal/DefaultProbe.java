@@ -16,6 +16,7 @@ import io.commprobe.internal.linktest.LinkTestRunner;
 import io.commprobe.internal.monitor.DefaultLinkMonitor;
 import io.commprobe.internal.pair.DefaultPingPong;
 import io.commprobe.internal.pair.PairRunner;
+import io.commprobe.internal.placement.PlacementRunner;
 import io.commprobe.internal.protocol.CallGuard;
 import io.commprobe.internal.protocol.ControlPlane;
 import io.commprobe.internal.transport.Endpoint;
@@ -23,9 +24,13 @@ import io.commprobe.internal.util.Checks;
 import io.commprobe.links.LinkOptions;
 import io.commprobe.links.LinkReport;
 import io.commprobe.links.Schedule;
+import io.commprobe.links.Topology;
 import io.commprobe.monitor.LinkMonitor;
 import io.commprobe.monitor.MonitorOptions;
+import io.commprobe.placement.CommunicationGraph;
+import io.commprobe.placement.Placement;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 
@@ -97,6 +102,18 @@ public final class DefaultProbe implements Probe {
     Schedule schedule = resolveSchedule(requireArgument("options", options).schedule());
     return guard.runCall(
         () -> DefaultLinkMonitor.start(self, control, guard, pairs, schedule, options));
+  }
+
+  @Override
+  public Placement computePlacement(CommunicationGraph graph, Topology topology) {
+    return new PlacementRunner(self, control, guard, pairs)
+        .computePlacement(requireArgument("graph", graph), requireArgument("topology", topology));
+  }
+
+  @Override
+  public Placement computePlacement(Map<Integer, Long> bytesByNeighbour) {
+    return new PlacementRunner(self, control, guard, pairs)
+        .computePlacement(requireArgument("bytesByNeighbour", bytesByNeighbour));
   }
 
   /** Returns the argument of a collective call, or fails the call on all ranks if it is null. */

@@ -72,9 +72,9 @@ public record Placement(
   }
 
   /**
-   * Computes a placement without measuring; equal arguments give equal results. Since the
-   * bandwidths are unknown, no level of the network gets a busier link than it has now, and the
-   * predicted speed-up is for uplinks that are as fast as one adapter.
+   * Computes a placement without measuring; equal arguments give equal results. The bandwidths are
+   * unknown, so it relieves the busiest link of every level, and predicts the speed-up for uplinks
+   * that are as fast as one adapter.
    *
    * @param hostOfEachRank at least as many as the graph has vertices
    */

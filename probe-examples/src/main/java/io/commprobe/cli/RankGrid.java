@@ -1,6 +1,7 @@
 package io.commprobe.cli;
 
 import io.commprobe.internal.util.Checks;
+import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -16,16 +17,17 @@ record RankGrid(List<Integer> extents) {
 
   static RankGrid parseGrid(String text) {
     String compact = text.toLowerCase(Locale.ROOT).strip().replaceAll("\\s*x\\s*", "x");
-    if (!compact.matches(EXTENT + "(x" + EXTENT + "){0,2}")) {
+    if (!compact.matches(EXTENT + "(x" + EXTENT + "){0,7}")) {
       throw Checks.createBadInput(
-          "--grid", "one to three extents from 1 to 999999, such as 4x4", text);
+          "--grid", "one to eight extents from 1 to 999999, such as 4x4", text);
     }
     return new RankGrid(Arrays.stream(compact.split("x")).map(Integer::valueOf).toList());
   }
 
   void requireRankCount(int rankCount) {
-    long product = extents.stream().mapToLong(extent -> extent).reduce(1, (a, b) -> a * b);
-    if (product != rankCount) {
+    BigInteger product =
+        extents.stream().map(BigInteger::valueOf).reduce(BigInteger.ONE, BigInteger::multiply);
+    if (!product.equals(BigInteger.valueOf(rankCount))) {
       throw Checks.createBadInput(
           "the product of the extents in --grid", rankCount + ", the number of ranks", product);
     }

@@ -17,7 +17,7 @@ class RankGridTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"", "4x", "0x2", "-2", "2x2x2x2", "2,2", "99999999999"})
+  @ValueSource(strings = {"", "4x", "0x2", "-2", "2x2x2x2x2x2x2x2x2", "2,2", "99999999999"})
   void rejectsAMalformedGrid(String text) {
     assertThatThrownBy(() -> RankGrid.parseGrid(text)).hasMessageContaining("--grid must be");
   }

@@ -26,14 +26,16 @@ record Cost(double[] levelTimes, double totalTime) {
   }
 
   /**
-   * Orders costs by the busiest link, then by the total. With unknown bandwidths any level may be
-   * the bottleneck, so costs that exceed {@code limit} at some level come last, and the others are
-   * ordered by the product of their levels' times, whose order does not depend on the bandwidths.
+   * Orders costs by the busiest link, then by each level's busiest, then by the total. With unknown
+   * bandwidths any level may be the bottleneck, so costs that exceed {@code limit} at some level
+   * come last, and the others are ordered by the product of their levels' times, whose order does
+   * not depend on the bandwidths.
    */
   static Comparator<Cost> createComparator(Network network, Cost limit) {
     Comparator<Cost> byBottleneck =
         network.isMeasured()
             ? Comparator.comparingDouble(Cost::getMaxTime)
+                .thenComparingDouble(cost -> (float) Arrays.stream(cost.levelTimes).sum())
             : Comparator.comparing(limit::isExceededBy).thenComparingDouble(Cost::multiplyTimes);
     // A float ignores the rounding errors of a sum, so that equal costs compare as equal.
     return byBottleneck.thenComparingDouble(cost -> (float) cost.totalTime);
@@ -41,6 +43,16 @@ record Cost(double[] levelTimes, double totalTime) {
 
   double getMaxTime() {
     return Arrays.stream(levelTimes).max().orElseThrow();
+  }
+
+  /** Returns whether this gains more at some levels than twice what it loses at the others. */
+  boolean outweighs(Cost other) {
+    double product = 1;
+    for (int level = 0; level < levelTimes.length; level++) {
+      double ratio = Math.max(1, levelTimes[level]) / Math.max(1, other.levelTimes[level]);
+      product *= ratio > 1 ? ratio * ratio : ratio;
+    }
+    return product < 1;
   }
 
   private boolean isExceededBy(Cost other) {

@@ -37,6 +37,13 @@ final class Network {
       return children.isEmpty() ? HOST_LEVEL : path.length;
     }
 
+    /** Returns the hosts at or below this node, depth first. */
+    List<Node> listHosts() {
+      return children.isEmpty()
+          ? List.of(this)
+          : children.stream().flatMap(child -> child.listHosts().stream()).toList();
+    }
+
     /** Returns the index in both paths from which the links carry the traffic between two nodes. */
     int findDivergence(Node other) {
       int depth = 0;

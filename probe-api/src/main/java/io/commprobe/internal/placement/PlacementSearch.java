@@ -212,9 +212,14 @@ public final class PlacementSearch {
 
   private void offerMapping(int[] mapping) {
     double[] loads = network.computeLoads(graph, mapping);
-    if (Cost.createComparator(network, limit)
-            .compare(Cost.of(network, loads), Cost.of(network, bestLoads))
-        < 0) {
+    Cost cost = Cost.of(network, loads);
+    Cost present = Cost.of(network, presentLoads);
+    boolean better =
+        Cost.createComparator(network, limit).compare(cost, Cost.of(network, bestLoads)) < 0;
+    // If nothing improves on the present order at every level, a clear net gain still counts.
+    boolean netGain =
+        !network.isMeasured() && bestMapping == presentMapping && cost.outweighs(present);
+    if ((better || netGain) && cost.getMaxTime() <= present.getMaxTime()) {
       bestMapping = mapping;
       bestLoads = loads;
     }
