@@ -4,9 +4,6 @@ import java.util.function.BinaryOperator;
 
 /** Merges an array from every participant, and gives all of them the result. */
 public interface Reducer {
-  /** The reducer of a single participant. */
-  Reducer LOCAL = (local, merge) -> local;
-
   /** Merges in any order; {@code merge} may change and return its first argument. */
   long[] reduce(long[] local, BinaryOperator<long[]> merge);
 
