@@ -234,7 +234,8 @@ class CostModelTest {
               Optional.empty(),
               RoundTrips.none(),
               Set.of(),
-              point.conditions()));
+              point.conditions(),
+              0));
     }
     return result;
   }

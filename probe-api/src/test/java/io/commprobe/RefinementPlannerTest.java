@@ -2,7 +2,7 @@ package io.commprobe;
 
 import static io.commprobe.SyntheticLink.POWERS_OF_TWO;
 import static io.commprobe.SyntheticLink.STRAIGHT;
-import static io.commprobe.SyntheticLink.findSuspectedSpikes;
+import static io.commprobe.SyntheticLink.findSpikeCandidates;
 import static io.commprobe.SyntheticLink.scaleTime;
 import static io.commprobe.SyntheticLink.selectNextSizes;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -69,7 +69,7 @@ class RefinementPlannerTest {
   void requestsNothingWithoutAJumpOrASpike() {
     for (int[] sizes : new int[][] {{}, {0}, {8}, {0, 1}, {1, 1 << 20}, POWERS_OF_TWO}) {
       assertThat(selectNextSizes(STRAIGHT.measureExactly(sizes))).isEmpty();
-      assertThat(findSuspectedSpikes(STRAIGHT.measureExactly(sizes))).isEmpty();
+      assertThat(findSpikeCandidates(STRAIGHT.measureExactly(sizes))).isEmpty();
     }
   }
 
@@ -93,7 +93,7 @@ class RefinementPlannerTest {
   @Test
   void suspectsASpikeAtAnySize() {
     for (int i = 0; i < POWERS_OF_TWO.length; i++) {
-      assertThat(findSuspectedSpikes(scaleTime(STRAIGHT.createExactTable(), i, 1.4)))
+      assertThat(findSpikeCandidates(scaleTime(STRAIGHT.createExactTable(), i, 1.4)))
           .containsExactly(1 << i);
     }
   }
@@ -101,13 +101,13 @@ class RefinementPlannerTest {
   @Test
   void suspectsTwoAdjacentSpikes() {
     List<Measurement> points = scaleTime(scaleTime(STRAIGHT.createExactTable(), 5, 2), 6, 2);
-    assertThat(findSuspectedSpikes(points)).containsExactly(32, 64);
+    assertThat(findSpikeCandidates(points)).containsExactly(32, 64);
   }
 
   @ParameterizedTest
   @FieldSource("io.commprobe.SyntheticLink#ALL")
   void doesNotSuspectTheEdgeOfAJump(SyntheticLink link) {
-    assertThat(findSuspectedSpikes(link.runSweep(0, 0))).isEmpty();
+    assertThat(findSpikeCandidates(link.runSweep(0, 0))).isEmpty();
   }
 
   /** Returns whether the model has the link's switches, each at most 4% too high. */

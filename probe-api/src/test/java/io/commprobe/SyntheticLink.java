@@ -71,8 +71,8 @@ record SyntheticLink(String name, List<LinearFit> lines) {
     return callPlanner(points, RefinementPlanner::selectConfirmingSizes);
   }
 
-  static int[] findSuspectedSpikes(List<Measurement> points) {
-    return callPlanner(points, RefinementPlanner::findSuspectedSpikes);
+  static int[] findSpikeCandidates(List<Measurement> points) {
+    return callPlanner(points, RefinementPlanner::findSpikeCandidates);
   }
 
   /** Multiplies the time at {@code index} by {@code factor}, and returns {@code points}. */

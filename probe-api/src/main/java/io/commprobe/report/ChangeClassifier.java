@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.OptionalDouble;
 
 /**
- * Decides the outcome of each value from the threshold, the noise and the adjacent sizes.
+ * Classifies each value by the threshold, the noise and the adjacent sizes.
  *
  * @param threshold the relative change that is too small to matter
  */

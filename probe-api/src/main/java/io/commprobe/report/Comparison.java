@@ -171,12 +171,12 @@ public final class Comparison implements Result {
     if (getOutcome() == Outcome.INCONCLUSIVE && hasChangeWithinNoise) {
       notes.add(
           ("inconclusive: with " + Formats.formatCount(baselines.size(), "baseline"))
-              + ", the changes are within what healthy launches can differ by. To settle it, compare with "
+              + ", the changes are within what healthy launches can differ by. Compare with "
               + (Math.max(5, 2 * baselines.size()) + " or more baseline launches."));
     }
     if (getOutcome() == Outcome.INCONCLUSIVE && hasUnconfirmedChange) {
       notes.add(
-          "inconclusive: a change exceeds the noise, but adjacent sizes do not agree. To settle it, measure again with three or more sizes close to that size.");
+          "inconclusive: a change exceeds the noise, but adjacent sizes do not agree. Measure again with three or more sizes close to that size.");
     }
     if (mixesStatistics) {
       notes.add(
@@ -220,7 +220,7 @@ public final class Comparison implements Result {
     return countChanges(Outcome.REGRESSED) > 0;
   }
 
-  /** Returns the overall conclusion. If it is inconclusive, the notes say what would settle it. */
+  /** Returns the overall conclusion. If it is inconclusive, the notes say what to measure next. */
   public Outcome getOutcome() {
     if (regressed()) {
       return Outcome.REGRESSED;

@@ -27,7 +27,11 @@ final class HostMatching implements Matching {
   private static final List<String> TRANSFER_METRICS =
       List.of("transfer time", "worst transfer time");
 
+  // With more hosts, the series would take more memory than the matrices, so they are recomputed.
+  private static final int MAX_CACHED_HOSTS = 256;
+
   private final List<String> hosts;
+  private final Map<Integer, Series> cachedSeries = new ConcurrentHashMap<>();
 
   // The baselines, and then the current result.
   private final List<LinkReport> reports;
@@ -50,7 +54,12 @@ final class HostMatching implements Matching {
 
   @Override
   public Stream<Series> streamSeries() {
-    return IntStream.range(0, hosts.size()).mapToObj(this::createSeries);
+    return IntStream.range(0, hosts.size())
+        .mapToObj(
+            host ->
+                hosts.size() <= MAX_CACHED_HOSTS
+                    ? cachedSeries.computeIfAbsent(host, this::createSeries)
+                    : createSeries(host));
   }
 
   private Series createSeries(int host) {
@@ -78,9 +87,9 @@ final class HostMatching implements Matching {
       if (!tested.isEmpty()) {
         linkCounts[currentIndex] += after.linkCount();
         Supplier<String> subject = () -> formatSubject(host, peer);
-        boolean sameHost = host == peer && !Matching.isSimulated(reports.get(currentIndex));
-        addValues(series, subject, LATENCY_METRICS, latencies, after.latency(), sameHost);
-        addValues(series, subject, TRANSFER_METRICS, transfers, after.transfer(), sameHost);
+        Medium medium = Medium.of(reports.get(currentIndex), host == peer);
+        addValues(series, subject, LATENCY_METRICS, latencies, after.latency(), medium);
+        addValues(series, subject, TRANSFER_METRICS, transfers, after.transfer(), medium);
         addFailures(series, subject, tested, after);
       }
     }
@@ -110,7 +119,7 @@ final class HostMatching implements Matching {
       List<String> metrics,
       List<List<Time>> baselines,
       List<Time> current,
-      boolean sameHost) {
+      Medium medium) {
     for (int i = 0; i < Math.max(1, current.size()); i++) {
       List<Time> times = new ArrayList<>(baselines.size());
       for (List<Time> baseline : baselines) {
@@ -119,7 +128,7 @@ final class HostMatching implements Matching {
         }
       }
       if (!current.isEmpty() && !times.isEmpty()) {
-        series.values().add(new Value(subject, metrics.get(i), times, current.get(i), sameHost));
+        series.values().add(new Value(subject, metrics.get(i), times, current.get(i), medium));
       } else if (!current.isEmpty() || !times.isEmpty()) {
         omissions.add("the " + metrics.get(0) + " of some hosts is usable in only one result");
       }

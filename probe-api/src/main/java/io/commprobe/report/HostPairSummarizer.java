@@ -37,9 +37,10 @@ final class HostPairSummarizer {
 
   private final LinkMatrix matrix;
   private final int[] hostByRank;
+  private final List<List<Integer>> ranksByHost = new ArrayList<>();
 
-  // For each host, the two ranks of each link to itself or to a later host.
-  private final long[][] rankPairsByHost;
+  // For each host, the two ranks of its links whose lower rank is on a later host.
+  private final long[][] reversedPairsByHost;
 
   /** Creates a summarizer of the links between the hosts that {@code indexByHost} has. */
   HostPairSummarizer(LinkReport report, Map<String, Integer> indexByHost) {
@@ -50,20 +51,32 @@ final class HostPairSummarizer {
             .toArray();
     LongStream.Builder[] builders = new LongStream.Builder[indexByHost.size()];
     Arrays.setAll(builders, host -> LongStream.builder());
-    matrix.forEach(
-        link -> {
-          int host = Math.min(hostByRank[link.rankA()], hostByRank[link.rankB()]);
-          if (host >= 0) {
-            builders[host].add((long) link.rankA() << Integer.SIZE | link.rankB());
-          }
-        });
-    rankPairsByHost = Arrays.stream(builders).map(b -> b.build().toArray()).toArray(long[][]::new);
+    indexByHost.forEach((name, host) -> ranksByHost.add(new ArrayList<>()));
+    int earliestHost = Integer.MAX_VALUE;
+    for (int rank = hostByRank.length - 1; rank >= 0; rank--) {
+      int host = hostByRank[rank];
+      if (host >= 0) {
+        ranksByHost.get(host).add(rank);
+        earliestHost = Math.min(earliestHost, host);
+      }
+      for (Link link :
+          host > earliestHost ? matrix.listLinksToHigherRanks(rank) : List.<Link>of()) {
+        int other = hostByRank[link.rankB()];
+        if (other >= 0 && other < host) {
+          builders[other].add((long) rank << Integer.SIZE | link.rankB());
+        }
+      }
+    }
+    reversedPairsByHost =
+        Arrays.stream(builders).map(b -> b.build().toArray()).toArray(long[][]::new);
   }
 
   /** Returns the summaries of a host with itself and with later hosts, in their order. */
   Queue<Summary> summarizeHost(int host) {
-    List<Link> links = new ArrayList<>(rankPairsByHost[host].length);
-    for (long ranks : rankPairsByHost[host]) {
+    List<Link> links = new ArrayList<>();
+    ranksByHost.get(host).forEach(rank -> links.addAll(matrix.listLinksToHigherRanks(rank)));
+    links.removeIf(link -> hostByRank[link.rankB()] < host);
+    for (long ranks : reversedPairsByHost[host]) {
       links.add(matrix.link((int) (ranks >> Integer.SIZE), (int) ranks).orElseThrow());
     }
     links.sort(Comparator.comparingInt(this::getPeer));

@@ -16,6 +16,18 @@ interface Matching {
     MEAN
   }
 
+  /** What a message travelled through. */
+  enum Medium {
+    ONE_HOST,
+    NETWORK,
+    SIMULATOR;
+
+    static Medium of(Result result, boolean sameHost) {
+      boolean simulated = result.conditions().path().equals("simulated");
+      return simulated ? SIMULATOR : sameHost ? ONE_HOST : NETWORK;
+    }
+  }
+
   /** A time and the relative half-width of its interval, which is 0 if unknown. */
   record Time(double micros, double error, Statistic statistic) {}
 
@@ -23,14 +35,9 @@ interface Matching {
    * One quantity in the current result and in each baseline that has it.
    *
    * @param subject formats the subject, which most of millions of values never need
-   * @param sameHost whether it was measured between ranks of one host
    */
   record Value(
-      Supplier<String> subject,
-      String metric,
-      List<Time> baselines,
-      Time current,
-      boolean sameHost) {
+      Supplier<String> subject, String metric, List<Time> baselines, Time current, Medium medium) {
     /** Returns the median over the baselines. */
     double computeBaselineMicros() {
       return baselines.size() == 1
@@ -64,10 +71,6 @@ interface Matching {
   /** Returns the series, which may be computed again for each call. */
   Stream<Series> streamSeries();
 
-  /** Returns notes on what could not be matched. Every series must have been visited. */
+  /** Returns notes on what could not be matched. Every series must have been computed. */
   List<String> createNotes();
-
-  static boolean isSimulated(Result result) {
-    return result.conditions().path().equals("simulated");
-  }
 }

@@ -1,6 +1,7 @@
 package io.commprobe.report;
 
 import io.commprobe.internal.stats.OrderStatistics;
+import io.commprobe.report.Matching.Medium;
 import io.commprobe.report.Matching.Series;
 import io.commprobe.report.Matching.Time;
 import io.commprobe.report.Matching.Value;
@@ -21,11 +22,16 @@ final class NoiseModel {
   /** How much longer a mean can be than a median, or a median than a minimum. */
   static final double STATISTIC_RATIO = 1.13;
 
-  // What varies within a launch varies more between launches, by up to this many intervals.
+  // What varies within a real launch varies more between launches, by up to this many intervals.
   private static final double INTERVAL_MULTIPLIER = 5;
 
-  // Inside a host, times depend on the cores and caches that each launch happens to get.
+  // A limit on what intervals and scatter excuse, since a fault can be their cause.
+  private static final double MAX_VARIATION = Math.log(2.5);
+
+  // Inside a host, times depend on the cores and caches that each launch happens to get. Two to
+  // four launches often get the same, so their agreement says nothing about the next.
   private static final double PLACEMENT_NOISE = Math.log(5);
+  private static final int MIN_PLACEMENT_BASELINES = 5;
 
   private static final double DEVIATION_COUNT = 3;
 
@@ -35,8 +41,6 @@ final class NoiseModel {
   // Sizes up to this many positions away are pooled, because one size gives a poor estimate.
   private static final int POOLING_RADIUS = 3;
 
-  // A limit on the scatter, in case it is itself the fault.
-  private static final double MAX_SCATTER = Math.log(1.5);
   private static final int MIN_SCATTER_VALUES = 11;
   private static final int MAX_SCATTER_VALUES = 20_000;
 
@@ -57,7 +61,7 @@ final class NoiseModel {
         .forEach(
             (metric, values) ->
                 scatterByMetric.put(
-                    metric, values.size() < MIN_SCATTER_VALUES ? 0 : computeScatter(values)));
+                    metric, values.size() < MIN_SCATTER_VALUES ? 0 : computeScatter(values, 1)));
   }
 
   /** Returns the largest change of the value at {@code index} that healthy launches can show. */
@@ -69,16 +73,20 @@ final class NoiseModel {
         values.subList(Math.max(0, index - radius), Math.min(values.size(), index + radius + 1));
     double scatter =
         radius > 0 && values.size() >= MIN_SCATTER_VALUES
-            ? computeScatter(window)
+            ? computeScatter(window, 0)
             : scatterByMetric.getOrDefault(value.metric(), 0.0);
-    double interval = INTERVAL_MULTIPLIER * pool(value, window, NoiseModel::computeInterval);
-    double placement = value.sameHost() ? PLACEMENT_NOISE : 0;
-    double noise = Math.sqrt(scatter * scatter + interval * interval + placement * placement);
+    double multiplier = value.medium() == Medium.SIMULATOR ? 1 : INTERVAL_MULTIPLIER;
+    double interval = multiplier * pool(value, window, NoiseModel::computeInterval);
+    double variation = Math.min(MAX_VARIATION, Math.hypot(scatter, interval));
+    double noise =
+        value.medium() == Medium.ONE_HOST ? Math.hypot(variation, PLACEMENT_NOISE) : variation;
     int degreesOfFreedom = value.baselines().size() - 1;
     if (degreesOfFreedom > 0) {
       double min = DEVIATION_COUNT * pool(value, window, NoiseModel::computeDeviation);
       double max = min * Math.pow(DEVIATION_ODDS, 1.0 / degreesOfFreedom);
-      noise = Math.max(min, Math.min(max, noise));
+      boolean keepsPrior =
+          value.medium() == Medium.ONE_HOST && value.baselines().size() < MIN_PLACEMENT_BASELINES;
+      noise = Math.max(min, keepsPrior ? noise : Math.min(max, noise));
     }
     return value.mixesStatistics() ? Math.hypot(noise, Math.log(STATISTIC_RATIO)) : noise;
   }
@@ -91,17 +99,20 @@ final class NoiseModel {
             own, OrderStatistics.computeMedian(window.stream().mapToDouble(statistic).toArray()));
   }
 
-  /** A real change moves neighbouring values together, so the steps between them show the noise. */
-  private static double computeScatter(List<Value> values) {
+  /**
+   * A real change moves neighbouring values together, so the steps between them show the noise.
+   *
+   * @param margin further deviations, for values that no adjacent size has to confirm
+   */
+  private static double computeScatter(List<Value> values, int margin) {
     double[] steps = new double[values.size() - 1];
     Arrays.setAll(
         steps,
         i -> Math.abs(values.get(i + 1).computeLogRatio() - values.get(i).computeLogRatio()));
-    // The largest of n normal values is near sqrt(2 ln n) deviations; one more is the margin.
-    double deviationCount = Math.sqrt(2 * Math.log(values.size())) + 1;
     double deviation =
         OrderStatistics.computePercentile(steps, STEP_QUANTILE) / STEP_QUANTILE_DEVIATIONS;
-    return Math.min(MAX_SCATTER, deviationCount * deviation);
+    // The largest of n normal values is near sqrt(2 ln n) deviations.
+    return (Math.sqrt(2 * Math.log(values.size())) + margin) * deviation;
   }
 
   /** Returns the mean of the current half-width and the baselines' mean half-width. */

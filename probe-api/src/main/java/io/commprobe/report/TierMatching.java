@@ -36,20 +36,17 @@ final class TierMatching implements Matching {
       ToDoubleFunction<Tier> toMicros,
       double error,
       List<LinkReport> baselines) {
-    boolean real = !Matching.isSimulated(current);
     // A level can have several tiers, such as inside a socket and between sockets.
     int index = streamTiers(current, tier.level()).toList().indexOf(tier);
     List<Time> times =
         baselines.stream()
             .flatMap(baseline -> streamTiers(baseline, tier.level()).skip(index).limit(1))
-            .map(
-                other ->
-                    new Time(toMicros.applyAsDouble(other), real ? error : 0, Statistic.MEDIAN))
+            .map(other -> new Time(toMicros.applyAsDouble(other), error, Statistic.MEDIAN))
             .filter(time -> time.micros() > 0)
             .toList();
-    Time time = new Time(toMicros.applyAsDouble(tier), real ? error : 0, Statistic.MEDIAN);
+    Time time = new Time(toMicros.applyAsDouble(tier), error, Statistic.MEDIAN);
     if (time.micros() > 0 && !times.isEmpty()) {
-      values.add(new Value(tier::name, metric, times, time, real && tier.level() == 0));
+      values.add(new Value(tier::name, metric, times, time, Medium.of(current, tier.level() == 0)));
     }
   }
 

@@ -11,6 +11,7 @@ import io.commprobe.group.GroupResult;
 import io.commprobe.group.OperationMeasurement;
 import io.commprobe.group.OperationsResult;
 import io.commprobe.internal.stats.OrderStatistics;
+import io.commprobe.internal.stats.SampleError;
 import io.commprobe.internal.util.Checks;
 import io.commprobe.internal.util.Formats;
 import java.util.ArrayList;
@@ -29,9 +30,6 @@ import java.util.stream.Stream;
 final class TimingMatching implements Matching {
   // No network is faster, so a table that names no hosts ran inside one.
   private static final double MIN_NETWORK_LATENCY_MICROS = 0.7;
-
-  // The fastest of 8 normal samples is 1.4 deviations below the median, and rarely less than 0.7.
-  private static final double MAX_ERROR_PER_EXCESS = 3;
 
   private static final Pattern TOOLS_WITH_MEANS = Pattern.compile("(?i)osu|omb|imb|mpich");
 
@@ -60,10 +58,12 @@ final class TimingMatching implements Matching {
       times.forEach(
           (key, time) -> baselineTimes.computeIfAbsent(key, unused -> new ArrayList<>()).add(time));
     }
-    boolean sameHost =
-        isSingleHost(current)
-            || baselines.stream().anyMatch(TimingMatching::isSharedMemoryTable)
-            || isSharedMemoryTable(current);
+    Medium medium =
+        Medium.of(
+            current,
+            Set.copyOf(current.conditions().hosts()).size() == 1
+                || baselines.stream().anyMatch(TimingMatching::isSharedMemoryTable)
+                || isSharedMemoryTable(current));
     currentTimes.forEach(
         (key, time) -> {
           List<Time> times = baselineTimes.get(key);
@@ -76,7 +76,7 @@ final class TimingMatching implements Matching {
                 .values()
                 .add(
                     new Value(
-                        () -> key.format(Integer::toString), key.metric, times, time, sameHost));
+                        () -> key.format(Integer::toString), key.metric, times, time, medium));
             if (bySize) {
               series.sizes().add(key.bytes);
             }
@@ -87,19 +87,14 @@ final class TimingMatching implements Matching {
     addUnmatchedNote(noun, "later", currentTimes.keySet(), baselineTimes.keySet());
   }
 
-  /** Returns whether all ranks of {@code result} ran on one real host. */
-  private static boolean isSingleHost(Result result) {
-    return !Matching.isSimulated(result) && Set.copyOf(result.conditions().hosts()).size() == 1;
-  }
-
   private static boolean isSharedMemoryTable(Result result) {
     Conditions conditions = result.conditions();
     return conditions.hosts().isEmpty()
         && !conditions.path().isEmpty()
         && conditions.mode() == Mode.PING_PONG
-        && result instanceof SweepResult
-        && extractTimes(result).values().stream()
-            .anyMatch(time -> time.micros() < MIN_NETWORK_LATENCY_MICROS);
+        && result instanceof SweepResult sweep
+        && sweep.measurements().stream()
+            .anyMatch(m -> m.oneWayMicros() < MIN_NETWORK_LATENCY_MICROS);
   }
 
   /** Returns the times of a result in ascending size. A repeated size gets its median. */
@@ -147,12 +142,9 @@ final class TimingMatching implements Matching {
     return times;
   }
 
-  // An interval has a minimum width, which hides how stable a time is that the wire determines.
   private static double computeError(Timing timing) {
-    double excess = timing.medianMicros() / timing.minMicros() - 1;
-    return excess > 0
-        ? Math.min(timing.relativeError(), MAX_ERROR_PER_EXCESS * excess)
-        : timing.relativeError();
+    return SampleError.estimateError(
+        timing.medianMicros(), timing.minMicros(), timing.relativeError());
   }
 
   private static double computeMedian(List<Timing> timings, ToDoubleFunction<Timing> statistic) {

@@ -20,6 +20,8 @@ import io.commprobe.group.OperationsResult;
 import io.commprobe.links.Link;
 import io.commprobe.links.LinkReport;
 import io.commprobe.report.Comparison.Outcome;
+import java.io.StringWriter;
+import java.time.temporal.ChronoUnit;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
@@ -82,6 +84,8 @@ class ComparisonTest {
         .isTrue();
     assertThat(Comparison.of(createLatency(1, 0.1), createLatency(1.25, 0.1)).regressed())
         .isFalse();
+    // Packet loss widens the interval as well.
+    assertThat(Comparison.of(createLatency(1, 0.1), createLatency(3, 0.9)).regressed()).isTrue();
   }
 
   @ParameterizedTest
@@ -154,7 +158,7 @@ class ComparisonTest {
     assertThat(spikes.notes())
         .singleElement()
         .asString()
-        .contains("adjacent sizes do not agree", "measure again");
+        .contains("adjacent sizes do not agree", "Measure again");
   }
 
   @Test
@@ -219,8 +223,10 @@ class ComparisonTest {
   }
 
   @Test
-  void agreeingBaselinesSettleAChangeInsideAHost() {
+  void fiveAgreeingBaselinesDetectAChangeInsideAHost() {
     List<SweepResult> baselines = createLaunches("a", 1, 1.02, 0.98, 1.01, 0.99);
+    assertThat(Comparison.of(baselines.subList(0, 4), createLaunch(2.5, "a", "a")).getOutcome())
+        .isEqualTo(Outcome.INCONCLUSIVE);
     assertThat(Comparison.of(baselines, createLaunch(2.5, "a", "a")).getOutcome())
         .isEqualTo(Outcome.REGRESSED);
     assertThat(Comparison.of(baselines, createLaunch(0.4, "a", "a")).getOutcome())
@@ -262,6 +268,25 @@ class ComparisonTest {
         .singleElement()
         .extracting(Comparison.Change::afterMicros)
         .isEqualTo(OptionalDouble.of(1.5));
+  }
+
+  @Test
+  void theReportsHaveBothSidesAndPlots() {
+    Comparison comparison = Comparison.of(createLaunch(1, "a", "b"), createLaunch(2, "a", "<c>"));
+    String sides =
+        "old %1$s a, b %2$s new %1$s a, <c> %2$s"
+            .formatted(
+                comparison.conditions().time().truncatedTo(ChronoUnit.SECONDS),
+                comparison.conditions().library());
+    assertThat(TextReport.of(comparison).replaceAll("\\s+", " "))
+        .startsWith("Regression: 23 worse")
+        .contains("1 time 1.000 2.000 +100.0%", sides);
+    assertThat(HtmlReport.of(comparison))
+        .contains(
+            "aria-label=\"Time\"", "aria-label=\"Change\"", "<title>1, time: 2.00x", "&lt;c&gt;")
+        .doesNotContain("<c>");
+    assertThatThrownBy(() -> Results.write(comparison, new StringWriter()))
+        .hasMessageContaining("cannot be saved");
   }
 
   @Test

@@ -217,6 +217,23 @@ class LinkComparisonTest {
   }
 
   @Test
+  void interleavedRanksGiveTheSameValuesAsBlocks() {
+    Function<List<String>, LinkReport> report =
+        hosts ->
+            ResultFixtures.createAllPairsReport(
+                hosts, (a, b) -> Link.of(a, b, 1, hosts.get(a).charAt(0) * hosts.get(b).charAt(0)));
+    Comparison comparison =
+        Comparison.of(
+            report.apply(List.of("a", "a", "b", "b", "c", "c")),
+            report.apply(List.of("c", "a", "b", "c", "a", "b")),
+            0);
+    assertThat(comparison.changes())
+        .hasSize(3 * 2 + 3 * 4)
+        .allMatch(c -> c.outcome() == Outcome.UNCHANGED);
+    assertThat(comparison.notes()).isEmpty();
+  }
+
+  @Test
   void oneBadLinkAmongManyBetweenTwoHostsIsFound() {
     List<String> hosts = ResultFixtures.createHostNames(8, 4);
     LinkReport before = ResultFixtures.createAllPairsReport(hosts, (a, b) -> Link.of(a, b, 1, 100));

@@ -4,6 +4,7 @@ import io.commprobe.ProbeException;
 import io.commprobe.Result;
 import io.commprobe.SweepResult;
 import io.commprobe.cli.input.Run;
+import io.commprobe.internal.util.Checks;
 import io.commprobe.report.Comparison;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -16,6 +17,9 @@ import java.util.stream.Collectors;
 /** Compares every run in a new file with the baselines' runs of the same benchmark. */
 final class RunMatcher {
   private static final Pattern COUNTER = Pattern.compile("(?i)\\W*(run|trial|iteration)?[\\W\\d]*");
+
+  // Runs without a label are each compared with all runs of the baselines.
+  private static final int MAX_PAIRS = 100_000;
 
   private RunMatcher() {}
 
@@ -39,6 +43,7 @@ final class RunMatcher {
                   baselinesByName.computeIfAbsent(name, unused -> new ArrayList<>()).addAll(list));
         });
     Map<String, Comparison> comparisons = new LinkedHashMap<>();
+    int pairCount = 0;
     for (Run run : current) {
       String name = run.name();
       if (currentByName.getOrDefault(name, List.of()).size() > 1) {
@@ -46,6 +51,8 @@ final class RunMatcher {
       }
       List<Result> results =
           selectBaselines(baselinesByName.getOrDefault(run.name(), List.of()), run);
+      pairCount += results.size();
+      Checks.requireBetween("the number of pairs of a new and an old run", 1, MAX_PAIRS, pairCount);
       comparisons.put(name, Comparison.of(results, run.result(), threshold));
     }
     return comparisons;

@@ -63,7 +63,7 @@ class CompareCommandTest {
   }
 
   @Test
-  void inconclusiveComparisonExitsWithZeroAndMoreBaselinesSettleIt() {
+  void inconclusiveComparisonExitsWithZeroAndMoreBaselinesDetectTheChange() {
     Path slow = saveSharedMemorySweep(3);
     CommandResult single = CommandResult.of("compare", saveSharedMemorySweep(1), slow);
     assertThat(single.status()).isZero();

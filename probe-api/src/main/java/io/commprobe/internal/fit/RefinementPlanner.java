@@ -19,14 +19,14 @@ public final class RefinementPlanner {
   private static final int RESOLUTION_DIVISOR = 32;
 
   /** A time or a trend that is off by this ratio justifies another measurement. */
-  private static final double SUSPECT_RATIO = 1.25;
+  private static final double OUTLIER_RATIO = 1.25;
 
-  private static final double FIRST_SUSPECT_RATIO = 1.2;
+  private static final double FIRST_OUTLIER_RATIO = 1.2;
 
   private RefinementPlanner() {}
 
   /** Returns the measured sizes that are much slower than the trends on both sides. */
-  public static int[] findSuspectedSpikes(int[] bytes, double[] micros) {
+  public static int[] findSpikeCandidates(int[] bytes, double[] micros) {
     TimeCurve curve = new TimeCurve(bytes, micros, micros, micros);
     int[] sizes = new int[bytes.length];
     int count = 0;
@@ -37,11 +37,16 @@ public final class RefinementPlanner {
       double left = i < 2 ? chord : Trend.createLeft(curve, i - 1).predictLimitMicros(bytes[i]);
       double right =
           i > last - 2 ? chord : Trend.createRight(curve, i + 1).predictLimitMicros(bytes[i]);
-      if (micros[i] > SUSPECT_RATIO * Math.max(left, right)) {
+      if (micros[i] > OUTLIER_RATIO * Math.max(left, right)) {
         sizes[count++] = bytes[i];
       }
     }
     return Arrays.copyOf(sizes, count);
+  }
+
+  /** The same as {@link #findSpikeCandidates}. */
+  public static int[] findSuspectedSpikes(int[] bytes, double[] micros) {
+    return findSpikeCandidates(bytes, micros);
   }
 
   /** Returns new sizes inside the gaps that may contain a jump, or none if all are located. */
@@ -98,13 +103,13 @@ public final class RefinementPlanner {
     int to = curve.bytes[index];
     Trend left = Trend.createLeft(curve, index - 1);
     Trend right = Trend.createRight(curve, index);
-    // An undivided gap hides much of a jump, so less evidence justifies its first two sizes.
-    if (betweenPowers && right.nearestExceeds(left, FIRST_SUSPECT_RATIO, to)) {
+    // An undivided gap hides much of a jump, so a smaller ratio justifies its first two sizes.
+    if (betweenPowers && right.nearestExceeds(left, FIRST_OUTLIER_RATIO, to)) {
       return true;
     }
     // The left trend overshoots wherever bandwidth rises, so that alone suggests no drop.
-    return right.exceeds(left, SUSPECT_RATIO, from)
-        || right.exceeds(left, SUSPECT_RATIO, to)
-        || left.exceeds(right, SUSPECT_RATIO, from);
+    return right.exceeds(left, OUTLIER_RATIO, from)
+        || right.exceeds(left, OUTLIER_RATIO, to)
+        || left.exceeds(right, OUTLIER_RATIO, from);
   }
 }

@@ -4,7 +4,9 @@ import java.util.Arrays;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.MatchResult;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
@@ -38,8 +40,7 @@ record Column(String title, String words) {
       Pattern.compile(
           "bandwidth|throughput|\\bbw\\b|\\brate\\b|/ ?(s|sec|second)\\b|[bt]ps\\b|per (s|sec|second)\\b|\\b[kmg]bits?\\b");
 
-  private static final Pattern TIME = Pattern.compile(TIME_NOUN + "|" + TIME_UNIT);
-  private static final Pattern SIZE = Pattern.compile(SIZE_NOUN);
+  private static final Map<String, Pattern> PATTERNS = new ConcurrentHashMap<>();
   private static final Pattern CAMEL_CASE_BOUNDARY = Pattern.compile("(?<=[a-z]{2})(?=[A-Z][a-z])");
   private static final Pattern SPLIT_UNIT = Pattern.compile("\\b(micro|milli|nano) s");
 
@@ -59,15 +60,21 @@ record Column(String title, String words) {
 
   /** Returns whether a word matches this pattern. */
   boolean hasWord(String pattern) {
-    return hasWord(Pattern.compile(pattern));
-  }
-
-  private boolean hasWord(Pattern pattern) {
-    return Arrays.stream(words.split(" ", -1)).anyMatch(pattern.asMatchPredicate());
+    Matcher matcher = compileOnce(pattern).matcher("");
+    for (String word : words.split(" ", -1)) {
+      if (matcher.reset(word).matches()) {
+        return true;
+      }
+    }
+    return false;
   }
 
   private boolean hasOnlyWords(String pattern) {
-    return Arrays.stream(words.split(" ", -1)).allMatch(word -> word.matches(pattern));
+    return Arrays.stream(words.split(" ", -1)).allMatch(compileOnce(pattern).asMatchPredicate());
+  }
+
+  private static Pattern compileOnce(String regex) {
+    return PATTERNS.computeIfAbsent(regex, Pattern::compile);
   }
 
   // "time / s" is a time in seconds, not a rate.
@@ -81,11 +88,11 @@ record Column(String title, String words) {
   }
 
   boolean isTime() {
-    return hasWord(TIME) && !isRate();
+    return hasWord(TIME_NOUN + "|" + TIME_UNIT) && !isRate();
   }
 
   boolean isSize() {
-    return hasWord(SIZE) && !isRate() && !isTime();
+    return hasWord(SIZE_NOUN) && !isRate() && !isTime();
   }
 
   /** Returns the rank of this column as the one-way time: 0 is best, and 3 is unsuitable. */

@@ -66,7 +66,7 @@ record Header(
             .toList();
     return candidates.stream()
         .filter(header -> firstRow.map(header::resplit).filter(header::fits).isPresent())
-        // A row shorter than the header fits too, but is weaker evidence.
+        // A row shorter than the header fits too, but is the worse match.
         .min(
             Comparator.comparing(
                 header ->

@@ -31,11 +31,6 @@ public final class InputFile {
     return JSON.matcher(start).lookingAt();
   }
 
-  /** Like {@link #read(Path, String, Consumer)}, with no selector. */
-  public static Result read(Path file, Consumer<String> notes) {
-    return read(file, "", notes);
-  }
-
   /** Like {@link #read(Path, String, Consumer)}, with no selector and without notes. */
   public static Result read(Path file) {
     return read(file, "", note -> {});

@@ -10,6 +10,7 @@ final class NumberParser {
   private static final Pattern WITH_POINT = compileNumeral('.', ',');
   private static final Pattern WITH_COMMA = compileNumeral(',', '.');
   private static final Pattern GROUP_SEPARATOR = Pattern.compile("[" + GROUP_SEPARATORS + "]");
+  private static final Pattern GROUPED_INTEGER = Pattern.compile("[1-9]\\d{0,2}[.,](?!000)\\d{3}");
 
   private boolean pointObserved;
   private boolean commaObserved;
@@ -20,14 +21,29 @@ final class NumberParser {
         "[+-]?(?:" + integerPart + "(?:[" + mark + "]\\d++)?|[" + mark + "]\\d++)" + EXPONENT);
   }
 
+  /** Returns whether a cell is like 1234.5, which needs no regular expression. */
+  private static boolean isPlain(String cell) {
+    int point = cell.indexOf('.');
+    for (int i = 0; i < cell.length(); i++) {
+      if (i != point && (cell.charAt(i) < '0' || cell.charAt(i) > '9')) {
+        return false;
+      }
+    }
+    return point < cell.length() - 1;
+  }
+
   static boolean isNumeral(String cell) {
-    return !cell.isEmpty()
-        && Character.isDigit(cell.charAt(cell.length() - 1))
-        && (WITH_POINT.matcher(cell).matches() || WITH_COMMA.matcher(cell).matches());
+    return isPlain(cell)
+        || (!cell.isEmpty()
+            && Character.isDigit(cell.charAt(cell.length() - 1))
+            && (WITH_POINT.matcher(cell).matches() || WITH_COMMA.matcher(cell).matches()));
   }
 
   /** Infers the decimal mark from a cell that can be read in only one way. */
   void observe(String cell) {
+    if (pointObserved && isPlain(cell)) {
+      return;
+    }
     boolean point = WITH_POINT.matcher(cell).matches();
     boolean comma = WITH_COMMA.matcher(cell).matches();
     pointObserved |= point && !comma;
@@ -39,8 +55,10 @@ final class NumberParser {
    * digits.
    */
   void observeInteger(String cell) {
-    pointObserved |= cell.matches("[1-9]\\d{0,2},(?!000)\\d{3}");
-    commaObserved |= cell.matches("[1-9]\\d{0,2}\\.(?!000)\\d{3}");
+    if (GROUPED_INTEGER.matcher(cell).matches()) {
+      pointObserved |= cell.contains(",");
+      commaObserved |= cell.contains(".");
+    }
   }
 
   /**
@@ -52,6 +70,9 @@ final class NumberParser {
   }
 
   double parse(String cell, String valueName, Line line) {
+    if (!commaObserved && isPlain(cell)) {
+      return Double.parseDouble(cell);
+    }
     if (!isNumeral(cell)) {
       throw line.createError(
           "the "

@@ -58,7 +58,7 @@ final class RunCombiner {
         (name, runs) -> {
           for (Table run : runs) {
             if (run.findSuite().isEmpty() && run.findError().isPresent()) {
-              throw run.findError().get();
+              throw run.findError().orElseThrow();
             }
             Result result = combineRuns(name, List.of(run), note -> {});
             all.add(new Run(name.toString(), run.label(), run.rows().get(0).number(), result));

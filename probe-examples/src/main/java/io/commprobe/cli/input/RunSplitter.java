@@ -1,8 +1,8 @@
 package io.commprobe.cli.input;
 
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -30,24 +30,24 @@ final class RunSplitter {
             .toList();
     boolean counted = header.columns().stream().anyMatch(column -> column.hasWord(COUNTER));
     List<Table> runs = new ArrayList<>();
-    Map<String, Table> runByKey = new LinkedHashMap<>();
-    Set<List<String>> seen = new HashSet<>();
-    List<String> previous = List.of();
+    Map<String, Table> runByKey = new HashMap<>();
+    Map<String, Set<String>> sizesByKey = new HashMap<>();
+    Map<String, String> lastSizeByKey = new HashMap<>();
     for (int i = 0; i < cells.size(); i++) {
-      List<String> row = cells.get(i);
-      String key = keyIndices.stream().map(row::get).collect(Collectors.joining(" - "));
-      List<String> point = List.of(key, row.get(header.sizeIndex()));
+      String key = keyIndices.stream().map(cells.get(i)::get).collect(Collectors.joining(" - "));
+      String size = cells.get(i).get(header.sizeIndex());
+      Set<String> sizes = sizesByKey.computeIfAbsent(key, unused -> new HashSet<>());
       // Adjacent or counted repeats are samples of one run. Other repeats start another run.
-      if (!seen.add(point) && !counted && !point.equals(previous)) {
-        runByKey.remove(key);
-        seen.removeIf(other -> other.get(0).equals(key) && !other.equals(point));
+      boolean adjacent = size.equals(lastSizeByKey.put(key, size));
+      Table run = runByKey.get(key);
+      if (run == null || (sizes.contains(size) && !counted && !adjacent)) {
+        run = table.createPart(key);
+        runByKey.put(key, run);
+        runs.add(run);
+        sizes.clear();
       }
-      if (!runByKey.containsKey(key)) {
-        runByKey.put(key, table.createPart(key));
-        runs.add(runByKey.get(key));
-      }
-      runByKey.get(key).rows().add(table.rows().get(i));
-      previous = point;
+      sizes.add(size);
+      run.rows().add(table.rows().get(i));
     }
     return runs;
   }

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * Rows of numbers, and the text above them that identifies what they measure.
@@ -130,12 +131,11 @@ record Table(
     if (columns.columns().stream().anyMatch(column -> column.hasWord("overlap|ovrl"))) {
       return Optional.of("a non-blocking collective, as its overlap column shows");
     }
-    return TrafficKeywords.findInCell(columns.line().text())
-        .or(
-            () ->
-                rows.stream()
-                    .flatMap(row -> TrafficKeywords.findInCell(row.text()).stream())
-                    .findFirst());
+    return Stream.concat(Stream.of(columns.line()), rows.stream())
+        .map(line -> line.cells().stream().filter(cell -> !NumberParser.isNumeral(cell)).toList())
+        .distinct()
+        .flatMap(cells -> TrafficKeywords.findInCell(String.join(" ", cells)).stream())
+        .findFirst();
   }
 
   List<Line> getMeasuredRows() {

@@ -9,7 +9,7 @@ import java.util.regex.Pattern;
 
 /** Finds the tables in a log, among titles, warnings and line prefixes. */
 final class TableReader {
-  private static final int MAX_ROWS = 20_000;
+  private static final int MAX_ROWS = 200_000;
   private static final int MAX_CAPTIONS = 12;
 
   /** The number of lines below a header that are searched for its first row. */

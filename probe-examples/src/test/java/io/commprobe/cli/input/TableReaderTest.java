@@ -201,8 +201,8 @@ class TableReaderTest {
 
   @Test
   void tooManyRowsAreRejected() {
-    assertThatThrownBy(() -> read("1 2\n".repeat(20_001)))
-        .hasMessageContaining("at most 20000 rows");
+    assertThatThrownBy(() -> read("1 2\n".repeat(200_001)))
+        .hasMessageContaining("at most 200000 rows");
   }
 
   @Test
