@@ -14,6 +14,7 @@ import io.commprobe.internal.transport.Endpoint;
 import io.commprobe.internal.util.Longs;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -35,6 +36,8 @@ final class GroupCall {
   /** The tag of the timed messages. */
   final int dataTag;
 
+  private final List<Integer> ranks = new ArrayList<>();
+  private final long throttledPeriods;
   private long startNanos;
   private String phase = "while preparing";
   private long elapsedNanos;
@@ -48,9 +51,13 @@ final class GroupCall {
     this.control = control;
     this.slots = slots;
     this.dataTag = dataTag;
+    for (int rank = 0; rank < self.size; rank++) {
+      ranks.add(rank);
+    }
     channel = new ValueChannel(self, VALUE_TAG, sequence, slots);
-    reducer = new MaxReducer(self, channel);
+    reducer = new MaxReducer(channel, ranks, self.rank);
     clock = new CommonClock(self, channel, VALUE_TAG);
+    throttledPeriods = self.machine.countThrottledPeriods();
     notCompiled = self.machine.isInterpreted();
     startNanos = self.readClock();
     control.setPhase(phase);
@@ -164,8 +171,16 @@ final class GroupCall {
   /** Returns on every rank the caveats that apply to the whole call. */
   Set<Caveat> collectCaveats() {
     Set<Caveat> caveats = new HashSet<>();
-    if (reduceMax(notCompiled ? 1 : 0)[0] > 0) {
+    List<String> hosts = self.description.hosts();
+    boolean limited =
+        self.machine.hasQuotaLimited(
+            throttledPeriods, Collections.frequency(hosts, hosts.get(self.rank)));
+    long[] flags = control.max(notCompiled ? 1 : 0, limited ? 1 : 0);
+    if (flags[0] > 0) {
       caveats.add(Caveat.NOT_COMPILED);
+    }
+    if (flags[1] > 0) {
+      caveats.add(Caveat.CPU_QUOTA);
     }
     if (detectSharedCore()) {
       caveats.add(Caveat.SHARED_CORE);
@@ -186,10 +201,6 @@ final class GroupCall {
 
   /** Returns the same conditions on every rank. It is the last reduction of the call. */
   Conditions createConditions() {
-    List<Integer> ranks = new ArrayList<>();
-    for (int rank = 0; rank < self.size; rank++) {
-      ranks.add(rank);
-    }
     return self.createConditions(ranks, Mode.PING_PONG, control.max(System.currentTimeMillis())[0]);
   }
 

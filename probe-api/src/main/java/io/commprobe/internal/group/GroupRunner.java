@@ -101,6 +101,30 @@ public final class GroupRunner {
             + ")";
   }
 
+  /** Lends a meter to a call that all ranks have joined. They all call this. */
+  public <T> T runWithCongestionMeter(
+      CollectiveCall collectiveCall, Function<CongestionMeter, T> body) {
+    GroupLimits.checkOptions(self, GroupOptions.defaults());
+    try {
+      GroupCall call = beginCall(collectiveCall);
+      unusedTag = call.dataTag + 1; // a failure may leave messages of the load behind
+      T result = body.apply(new CongestionMeter(call));
+      unusedTag = call.dataTag;
+      return result;
+    } finally {
+      slots.releaseAll();
+    }
+  }
+
+  private GroupCall beginCall(CollectiveCall collectiveCall) {
+    long[] agreed = collectiveCall.max(unusedTag, sequence);
+    if (agreed[0] > LAST_TAG) {
+      throw new ProbeException(
+          ProbeException.Kind.BROKEN, "every tag for group measurements has unmatched messages");
+    }
+    return new GroupCall(self, collectiveCall, slots, (int) agreed[0], agreed[1]);
+  }
+
   private <T> T runCall(String description, Function<GroupCall, T> body) {
     Invocation<T> invocation = new Invocation<>(control.appendSettings(description), body);
     return guard.runCall(invocation);
@@ -127,19 +151,13 @@ public final class GroupRunner {
 
     @Override
     public T apply(CollectiveCall collectiveCall) {
-      long[] agreed = collectiveCall.max(unusedTag, sequence);
-      int tag = (int) agreed[0];
-      if (tag > LAST_TAG) {
-        throw new ProbeException(
-            ProbeException.Kind.BROKEN, "every tag for group measurements has unmatched messages");
-      }
-      GroupCall call = new GroupCall(self, collectiveCall, slots, tag, agreed[1]);
+      GroupCall call = beginCall(collectiveCall);
       try {
         return body.apply(call);
       } catch (RuntimeException | Error thrown) {
         throw call.resolveFailure(thrown);
       } finally {
-        unusedTag = call.mayHaveUnmatchedMessages() ? tag + 1 : tag;
+        unusedTag = call.dataTag + (call.mayHaveUnmatchedMessages() ? 1 : 0);
         sequence = call.channel.getSequence();
         call.closeContext();
       }

@@ -1,6 +1,6 @@
 package io.commprobe.internal.group;
 
-import io.commprobe.internal.transport.Endpoint;
+import java.util.List;
 
 /**
  * A barrier and an element-wise maximum over all ranks, by recursive doubling. Unlike the control
@@ -21,12 +21,15 @@ final class MaxReducer {
 
   private static final long[] NO_VALUES = {};
 
-  private final Endpoint self;
   private final ValueChannel channel;
+  private final List<Integer> ranks;
+  private final int index;
 
-  MaxReducer(Endpoint self, ValueChannel channel) {
-    this.self = self;
+  /** Takes the ranks that take part, and this one's index among them. */
+  MaxReducer(ValueChannel channel, List<Integer> ranks, int index) {
     this.channel = channel;
+    this.ranks = ranks;
+    this.index = index;
   }
 
   void passBarrier() {
@@ -59,25 +62,25 @@ final class MaxReducer {
   // Each rank beyond the largest power of two is represented by one below it.
   private void runStages(long[] values) {
     channel.beginStep();
-    int powerOfTwo = Integer.highestOneBit(self.size);
-    int proxy = self.rank ^ powerOfTwo;
-    if (self.rank >= powerOfTwo) {
+    int powerOfTwo = Integer.highestOneBit(ranks.size());
+    int proxy = index ^ powerOfTwo;
+    if (index >= powerOfTwo) {
       transfer(proxy, 1, 0, values);
       transfer(proxy, 0, 1, values);
       return;
     }
-    if (proxy < self.size) {
+    if (proxy < ranks.size()) {
       transfer(proxy, 0, 1, values);
     }
     for (int distance = 1; distance < powerOfTwo; distance *= 2) {
-      transfer(self.rank ^ distance, 1, 1, values);
+      transfer(index ^ distance, 1, 1, values);
     }
-    if (proxy < self.size) {
+    if (proxy < ranks.size()) {
       transfer(proxy, 1, 0, values);
     }
   }
 
   private void transfer(int peer, int sendCount, int receiveCount, long[] values) {
-    channel.transfer(peer, sendCount, values, receiveCount, values);
+    channel.transfer(ranks.get(peer), sendCount, values, receiveCount, values);
   }
 }

@@ -4,8 +4,6 @@ import io.commprobe.Timing;
 import io.commprobe.group.GroupMeasurement;
 import io.commprobe.group.GroupResult;
 import io.commprobe.group.GroupTiming;
-import io.commprobe.group.OperationMeasurement;
-import io.commprobe.group.OperationsResult;
 import io.commprobe.internal.util.Formats;
 import java.util.ArrayList;
 import java.util.DoubleSummaryStatistics;
@@ -51,19 +49,19 @@ final class GroupPlots {
     }
   }
 
-  /** Draws the operations side by side. */
-  static void drawOperationsPlot(OperationsResult result, Markup svg) {
+  /** Draws named times side by side, in the map's order. */
+  static void drawSideBySide(String axisLabel, Map<String, GroupTiming> timeByName, Markup svg) {
     List<Column> columns = new ArrayList<>();
     Map<Double, String> ticks = new TreeMap<>();
-    for (OperationMeasurement measurement : result.measurements()) {
-      double x = columns.size() + 0.5;
-      String name = measurement.name();
-      columns.add(new Column(x, name, measurement.time(), Optional.empty()));
-      if (result.measurements().size() <= MAX_LABELS) {
-        ticks.put(x, name.replaceFirst("(?s)^(.{" + MAX_LABEL_CHARACTERS + "}).+", "$1..."));
-      }
-    }
-    drawColumns(columns, new Axis("operation", 0, columns.size(), false, ticks), MEDIAN_LABEL, svg);
+    timeByName.forEach(
+        (name, time) -> {
+          double x = columns.size() + 0.5;
+          columns.add(new Column(x, name, time, Optional.empty()));
+          if (timeByName.size() <= MAX_LABELS) {
+            ticks.put(x, name.replaceFirst("(?s)^(.{" + MAX_LABEL_CHARACTERS + "}).+", "$1..."));
+          }
+        });
+    drawColumns(columns, new Axis(axisLabel, 0, columns.size(), false, ticks), MEDIAN_LABEL, svg);
   }
 
   private static void drawColumns(List<Column> columns, Axis xAxis, String label, Markup svg) {

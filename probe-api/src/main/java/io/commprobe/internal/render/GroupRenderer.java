@@ -66,7 +66,9 @@ final class GroupRenderer {
   static void renderOperations(OperationsResult result, ReportWriter writer) {
     int operationCount = result.measurements().size();
     writer.writeTitle(Formats.formatCount(operationCount, "operation") + formatRanks(result));
-    writer.drawPlot(svg -> GroupPlots.drawOperationsPlot(result, svg));
+    Map<String, GroupTiming> timeByName = new LinkedHashMap<>();
+    result.measurements().forEach(m -> timeByName.put(m.name(), m.time()));
+    writer.drawPlot(svg -> GroupPlots.drawSideBySide("operation", timeByName, svg));
     writeFilledColumns(
         createRow("operation", TIMING_HEADER),
         result.measurements().stream()

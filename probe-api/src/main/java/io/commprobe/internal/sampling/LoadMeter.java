@@ -19,6 +19,9 @@ public final class LoadMeter {
   /** A size at which current networks reach their bandwidth. */
   public static final int LARGE_BYTES = 1 << 20;
 
+  /** Enough for an accuracy of 2% down to 50 Mbit/s, and with barriers of a few milliseconds. */
+  public static final long MAX_TRIAL_NANOS = 250_000_000;
+
   /** A trial lasts this many barriers, which makes the barrier 1% of the interval. */
   private static final int BARRIER_RATIO = 100;
 
@@ -50,6 +53,7 @@ public final class LoadMeter {
   private final TrafficResources resources;
   private final CollectiveCall call;
   private @Nullable CallFailure linkFailure;
+  private boolean missedPrecision;
 
   /** Creates the meter of one call. */
   public LoadMeter(
@@ -81,6 +85,11 @@ public final class LoadMeter {
     }
   }
 
+  /** Returns whether a trial was so short that its barrier lowered a rate by over 5%. */
+  public boolean hasMissedPrecision() {
+    return missedPrecision;
+  }
+
   /** Throws the latest failure of one of this rank's streams, if there was one. */
   public void throwLinkFailure() {
     if (linkFailure != null) {
@@ -106,6 +115,7 @@ public final class LoadMeter {
       // The first trial opens connections. In a full one, no stream ends in half of the time.
       if (trial >= MAX_PARTIAL_TRIALS || (trial > 0 && -maxima[2] >= trialNanos / 2)) {
         fullCount++;
+        missedPrecision |= 20 * barrierNanos > trialNanos;
         recordRates(best, role, stream.getFailure() == null ? receivedBytes : -1, intervalNanos);
       }
       stream.scaleVolume(Math.min(MAX_GROWTH, (double) trialNanos / pairNanos));

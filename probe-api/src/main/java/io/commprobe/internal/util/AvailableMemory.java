@@ -3,13 +3,11 @@ package io.commprobe.internal.util;
 /** The memory that this process can commit before the kernel kills it. */
 public final class AvailableMemory {
   /** The file names and {@code memory.stat} key prefix of one cgroup version. */
-  private record Controller(String mount, String limitFile, String usageFile, String keyPrefix) {}
+  private record Controller(String limitFile, String usageFile, String keyPrefix) {}
 
   private static final Controller V1 =
-      new Controller(
-          "/sys/fs/cgroup/memory", "memory.limit_in_bytes", "memory.usage_in_bytes", "total_");
-  private static final Controller V2 =
-      new Controller("/sys/fs/cgroup", "memory.max", "memory.current", "");
+      new Controller("memory.limit_in_bytes", "memory.usage_in_bytes", "total_");
+  private static final Controller V2 = new Controller("memory.max", "memory.current", "");
 
   private final String root;
 
@@ -31,16 +29,9 @@ public final class AvailableMemory {
   /** Returns the least that the host, this process's cgroup and its ancestors have left. */
   public long readBytes() {
     long available = readHostBytes("MemAvailable");
-    for (String line : ProcFs.readFile(root + "/proc/self/cgroup").split("\n", -1)) {
-      String[] fields = line.split(":", 3);
-      if (fields.length == 3 && (fields[1].isEmpty() || fields[1].contains("memory"))) {
-        Controller controller = fields[1].isEmpty() ? V2 : V1;
-        String path = fields[2] + "/";
-        for (int end = path.indexOf('/'); end >= 0; end = path.indexOf('/', end + 1)) {
-          String directory = root + controller.mount() + path.substring(0, end + 1);
-          available = Math.min(available, readHeadroom(controller, directory));
-        }
-      }
+    for (String directory : ProcFs.listCgroupDirectories(root, "memory")) {
+      available =
+          Math.min(available, Math.min(readHeadroom(V1, directory), readHeadroom(V2, directory)));
     }
     return available;
   }

@@ -152,41 +152,4 @@ final class NativeCalls {
     String text = new String(bytes, StandardCharsets.UTF_8);
     return text.substring(0, (text + '\0').indexOf('\0'));
   }
-
-  // The earlier names, until their callers have moved.
-  static ByteBuffer memory(int bytes) {
-    return allocate(bytes);
-  }
-
-  static ByteBuffer view(long address, int bytes) {
-    return wrapMemory(address, bytes);
-  }
-
-  static long everything() {
-    return getGlobalScope();
-  }
-
-  static String string(long address) {
-    return readString(address);
-  }
-
-  static String string(ByteBuffer buffer) {
-    return readString(buffer);
-  }
-
-  static String lastError() {
-    return readLastError();
-  }
-
-  static long symbol(long library, String name) {
-    return findSymbol(library, name);
-  }
-
-  static long libc(String name) {
-    return findLibcSymbol(name);
-  }
-
-  static long address(ByteBuffer buffer) {
-    return getAddress(buffer);
-  }
 }
