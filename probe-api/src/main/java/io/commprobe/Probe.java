@@ -3,6 +3,7 @@ package io.commprobe;
 import io.commprobe.group.Collective;
 import io.commprobe.group.GroupOptions;
 import io.commprobe.group.GroupResult;
+import io.commprobe.group.LoadResult;
 import io.commprobe.group.Operation;
 import io.commprobe.group.OperationsResult;
 import io.commprobe.internal.DefaultProbe;
@@ -96,6 +97,20 @@ public interface Probe extends AutoCloseable {
 
   /** Times the application's own code, with a listener that rank 0 calls between timings. */
   OperationsResult measureOperations(List<Operation> operations, Consumer<Progress> listener);
+
+  /**
+   * Measures each host's capacity, the bisection, the uplinks and congestion. All ranks call and
+   * get the same result. It fills the network on purpose, so it slows other jobs down while it
+   * runs.
+   */
+  default LoadResult measureLoad() {
+    return measureLoad(Topology.NONE);
+  }
+
+  /**
+   * Measures the network under load, with a known topology instead of Slurm's or an inferred one.
+   */
+  LoadResult measureLoad(Topology topology);
 
   /** Returns a monitor of all links that only logs. All ranks call. */
   default LinkMonitor monitor() {

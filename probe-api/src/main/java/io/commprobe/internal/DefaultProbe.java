@@ -9,10 +9,12 @@ import io.commprobe.Progress;
 import io.commprobe.group.Collective;
 import io.commprobe.group.GroupOptions;
 import io.commprobe.group.GroupResult;
+import io.commprobe.group.LoadResult;
 import io.commprobe.group.Operation;
 import io.commprobe.group.OperationsResult;
 import io.commprobe.internal.group.GroupRunner;
 import io.commprobe.internal.linktest.LinkTestRunner;
+import io.commprobe.internal.load.LoadRunner;
 import io.commprobe.internal.monitor.DefaultLinkMonitor;
 import io.commprobe.internal.pair.DefaultPingPong;
 import io.commprobe.internal.pair.PairRunner;
@@ -153,6 +155,12 @@ public final class DefaultProbe implements Probe {
   public OperationsResult measureOperations(
       List<Operation> operations, Consumer<Progress> listener) {
     return groups.measureOperations(operations, listener);
+  }
+
+  @Override
+  public LoadResult measureLoad(Topology topology) {
+    requireArgument("topology", topology);
+    return guard.runCall(() -> LoadRunner.run(self, control, pairs, groups, topology));
   }
 
   @Override

@@ -47,6 +47,7 @@ public final class Main {
           DiagnoseCommand.class,
           CollectiveCommand.class,
           ExchangeCommand.class,
+          LoadCommand.class,
           PlaceCommand.class,
           ScheduleCommand.class,
           FitCommand.class,

@@ -8,6 +8,7 @@ import io.commprobe.Timing;
 import io.commprobe.group.GroupMeasurement;
 import io.commprobe.group.GroupResult;
 import io.commprobe.group.GroupTiming;
+import io.commprobe.group.LoadResult;
 import io.commprobe.group.OperationMeasurement;
 import io.commprobe.group.OperationsResult;
 import io.commprobe.internal.render.ResultRenderer;
@@ -64,6 +65,8 @@ final class ResultCsv {
     } else if (result instanceof GroupResult group) {
       return new Rows(
           GROUP_COLUMNS, () -> group.measurements().stream().map(m -> createGroupRow(group, m)));
+    } else if (result instanceof LoadResult load) {
+      return LoadCsv.createTable(load);
     } else if (result instanceof OperationsResult operations) {
       return new Rows(
           "operation," + GROUP_TIMING_COLUMNS + ",note",

@@ -5,6 +5,7 @@ import io.commprobe.ProbeException;
 import io.commprobe.Result;
 import io.commprobe.SweepResult;
 import io.commprobe.group.GroupResult;
+import io.commprobe.group.LoadResult;
 import io.commprobe.group.OperationsResult;
 import io.commprobe.internal.util.Checks;
 import io.commprobe.links.LinkReport;
@@ -19,6 +20,7 @@ enum ResultKind {
   LINKS(LinkReport.class),
   MONITOR(MonitorSnapshot.class),
   GROUP(GroupResult.class),
+  LOAD(LoadResult.class),
   OPERATIONS(OperationsResult.class),
   PLACEMENT(Placement.class);
 

@@ -7,6 +7,7 @@ import io.commprobe.Mode;
 import io.commprobe.Result;
 import io.commprobe.SweepResult;
 import io.commprobe.group.GroupResult;
+import io.commprobe.group.LoadResult;
 import io.commprobe.group.OperationsResult;
 import io.commprobe.internal.util.Checks;
 import io.commprobe.internal.util.Formats;
@@ -42,6 +43,8 @@ public final class ResultRenderer {
       LinkRenderer.renderLinkReport(report, writer);
     } else if (result instanceof GroupResult group) {
       GroupRenderer.renderGroup(group, writer);
+    } else if (result instanceof LoadResult load) {
+      LoadRenderer.renderLoad(load, writer);
     } else if (result instanceof OperationsResult operations) {
       GroupRenderer.renderOperations(operations, writer);
     } else if (result instanceof Placement placement) {
