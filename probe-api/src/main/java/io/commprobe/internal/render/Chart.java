@@ -61,6 +61,16 @@ final class Chart {
     return BOTTOM - yAxis.normalizeValue(value) * (BOTTOM - TOP);
   }
 
+  /** Draws a point at the values {@code x} and {@code y}. */
+  void drawPoint(String style, double x, double y, String tooltip) {
+    svg.openCircle(style, toPixelX(x), toPixelY(y), 3).addElement("title", tooltip).closeElement();
+  }
+
+  /** Draws a vertical line from the value {@code low} to the value {@code high}. */
+  void drawInterval(String style, double x, double low, double high) {
+    svg.addLine(style, toPixelX(x), toPixelY(low), toPixelX(x), toPixelY(high));
+  }
+
   /** Draws a vertical line with a label at one end. Labels cycle through three rows. */
   void drawMarker(double value, String label, boolean atTop) {
     int inset = 14 * (markerCount++ % 3);

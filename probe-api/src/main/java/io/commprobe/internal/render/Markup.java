@@ -77,6 +77,11 @@ final class Markup {
     closeElement().addText(label).closeElement();
   }
 
+  /** Adds an entry to a legend for the points of a chart that have {@code style}. */
+  void addLegendPoint(String label, String style) {
+    addLegendEntry(label, () -> openCircle(style, 8, 8, 3.5).closeElement());
+  }
+
   @Override
   public String toString() {
     return html.toString();
