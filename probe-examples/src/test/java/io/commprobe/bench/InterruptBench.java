@@ -39,6 +39,8 @@ public final class InterruptBench {
             probe.with(rank ^ 1).sweep();
           }
         });
+    calls.put("load", Probe::measureLoad);
+    calls.put("placement", probe -> probe.computePlacement(Map.of(ring.get(0), 1000L)));
     calls.put("links", Probe::links);
     calls.put("collective", probe -> probe.measureCollective(Collective.ALLREDUCE));
     calls.put(
