@@ -7,11 +7,14 @@ import io.commprobe.group.Collective;
 import io.commprobe.group.GroupOptions;
 import io.commprobe.group.Operation;
 import io.commprobe.links.LinkOptions;
+import io.commprobe.links.Topology;
 import io.commprobe.monitor.MonitorOptions;
+import io.commprobe.placement.CommunicationGraph;
 import io.commprobe.testing.SimulatedNetwork;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.function.BiFunction;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -22,6 +25,8 @@ import org.junit.jupiter.params.provider.MethodSource;
 class NullArgumentTest {
   private static final int RANK_COUNT = 3;
   private static final GroupOptions GROUP_OPTIONS = GroupOptions.defaults();
+  private static final CommunicationGraph GRAPH =
+      CommunicationGraph.ofGrid(List.of(RANK_COUNT), List.of(8L), true);
   private static final List<Operation> OPERATIONS = List.of(Operation.of("idle", () -> {}));
 
   /** Passes on a valid argument, except on the rank that makes the mistake. */
@@ -58,6 +63,15 @@ class NullArgumentTest {
         new Call(
             "operations listener",
             (p, a) -> p.measureOperations(OPERATIONS, a.pass(progress -> {}))),
+        new Call("load topology", (p, a) -> p.measureLoad(a.pass(Topology.NONE))),
+        new Call("graph", (p, a) -> p.computePlacement(a.pass(GRAPH))),
+        new Call("placement topology", (p, a) -> p.computePlacement(GRAPH, a.pass(Topology.NONE))),
+        new Call("edges", (p, a) -> p.computePlacement(a.pass(Map.<Integer, Long>of()))),
+        new Call(
+            "bytes of an edge",
+            (p, a) ->
+                p.computePlacement(
+                    Collections.singletonMap((p.rank() + 1) % RANK_COUNT, a.pass(8L)))),
         new Call("sizes", (p, a) -> p.between(0, 1).sweep(a.pass(new long[] {8}))),
         new Call("mode", (p, a) -> p.between(0, 1).inMode(a.pass(Mode.STREAM)).latency(8)),
         new Call(

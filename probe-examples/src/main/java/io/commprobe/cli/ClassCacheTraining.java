@@ -25,6 +25,8 @@ final class ClassCacheTraining {
       runCommand("links", "--budget=1", "--output", linksCsv);
       runCommand("collective", "allreduce", "--budget=0.2", "--sizes=8,1KiB");
       runCommand("exchange", "--budget=0.2", "--sizes=8,1KiB");
+      runCommand("load", "--budget=0.5");
+      runCommand("place", "--grid=2");
       if (probe.rank() == 0) {
         runCommand("fit", csv, "--predict=1KiB");
         runCommand("report", json, "--format=html");
