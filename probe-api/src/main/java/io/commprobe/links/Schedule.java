@@ -175,6 +175,13 @@ public final class Schedule {
     return other == Rounds.BYE ? -1 : permutation.getRank(other);
   }
 
+  /** Returns the half of a bisection that {@code rank} is in, 0 or 1; -1 for other schedules. */
+  public int getHalf(int rank) {
+    Checks.requireBetween("rank", 0, ranks - 1L, rank);
+    boolean bisects = kind == Kind.BISECTION || kind == Kind.BISECTION_BY_HOST;
+    return !bisects ? -1 : permutation.getPosition(rank) < getCutPosition() ? 0 : 1;
+  }
+
   /** Returns one line of text, such as "bisection, 16 ranks, serial". */
   public String description() {
     return kind.label
@@ -243,17 +250,15 @@ public final class Schedule {
   private Rounds createRounds() {
     return switch (kind) {
       case ALL_PAIRS -> new CircleRounds(ranks);
-      case BISECTION -> createBisection(ranks / 2);
+      case BISECTION, BISECTION_BY_HOST -> new BisectionRounds(getCutPosition(), ranks - getCutPosition());
       case BY_HOST -> new HostRounds(permutation.getFirstPositions());
-      case BISECTION_BY_HOST ->
-          createBisection(permutation.getFirstPositions()[permutation.countHosts() / 2]);
       case HOST_AWARE -> new HostAwareRounds(permutation.getFirstPositions());
       case LISTED -> new ListedRounds(layout);
     };
   }
 
-  private Rounds createBisection(int position) {
-    return new BisectionRounds(position, ranks - position);
+  private int getCutPosition() {
+    return groupsHosts() ? permutation.getFirstPositions()[permutation.countHosts() / 2] : ranks / 2;
   }
 
   private static int findOther(long pair, int position) {

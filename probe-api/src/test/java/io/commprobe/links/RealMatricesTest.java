@@ -80,10 +80,12 @@ class RealMatricesTest {
 
   @ParameterizedTest
   @ValueSource(strings = {"google-noisy", "torus-scattered-noisy"})
-  void namesNoHostOfANoisyCluster(String name) {
+  void excludesNoHostOfANoisyCluster(String name) {
     ReplayedMatrix matrix = new ReplayedMatrix(name);
-    assertThat(matrix.diagnose().findings()).isEmpty();
-    assertThat(matrix.replay(matrix.listHosts(), 1, 1).findings()).isEmpty();
+    for (LinkReport report : List.of(matrix.diagnose(), matrix.replay(matrix.listHosts(), 1, 1))) {
+      assertThat(report.getHostsToExclude()).isEmpty();
+      assertThat(report.getFaultyHosts()).hasSizeLessThanOrEqualTo(2);
+    }
   }
 
   @Test

@@ -23,7 +23,7 @@ import java.util.stream.IntStream;
  * shared adapters and uplinks, 3% noise, and 1% of messages ten times as slow.
  */
 final class RandomCluster {
-  /** A component that is slower by {@link #FACTOR}. */
+  /** A component that is slower by {@link #FACTOR}; in latency, by {@link #LATENCY_FACTOR}. */
   enum Fault {
     NONE,
     HOST_BANDWIDTH,
@@ -37,6 +37,9 @@ final class RandomCluster {
   }
 
   private static final double FACTOR = 1.3;
+
+  /** Without a known topology, a latency of up to three times the others is only distance. */
+  private static final double LATENCY_FACTOR = 4;
 
   private final long seed;
   private final Fault fault;
@@ -99,8 +102,8 @@ final class RandomCluster {
       return SimulatedLink.of(0.4, 20e9);
     }
     boolean sameRack = rackOfHost.get(fromHost).equals(rackOfHost.get(toHost));
-    double factor = isAffected(fromHost, toHost) ? FACTOR : 1;
     boolean latencyFault = fault.name().endsWith("LATENCY");
+    double factor = !isAffected(fromHost, toHost) ? 1 : latencyFault ? LATENCY_FACTOR : FACTOR;
     return SimulatedLink.of(
         (sameRack ? rackLatency : crossLatency) * (latencyFault ? factor : 1),
         (sameRack ? rackBandwidth : crossBandwidth) / (latencyFault ? 1 : factor));

@@ -67,8 +67,12 @@ public final class Fabric {
 
   /** Returns a link's level, as {@link Topology#getLevel} does. */
   int getLevel(Link link) {
-    int depth = Math.max(getSwitches(link.rankA()).length, getSwitches(link.rankB()).length);
-    return isLocal(link) ? 0 : 1 + depth - countCommonSwitches(link.rankA(), link.rankB());
+    return getLevel(RankPair.of(link));
+  }
+
+  int getLevel(RankPair pair) {
+    int depth = Math.max(getSwitches(pair.rankA()).length, getSwitches(pair.rankB()).length);
+    return hosts.isSameHost(pair.rankA(), pair.rankB()) ? 0 : 1 + depth - countCommonSwitches(pair.rankA(), pair.rankB());
   }
 
   /**

@@ -116,7 +116,7 @@ public final class LinkHistory {
   }
 
   /** Returns whether a metric has a value that describes the link and not the scheduler. */
-  boolean hasValue(Metric metric) {
+  public boolean hasValue(Metric metric) {
     // The fastest transfer is close to the link's time in spite of waits; a latency is not.
     return metric.getMicros(getLink()) > 0
         && (metric == Metric.TRANSFER || !best.hasCpuWait(metric));

@@ -29,6 +29,9 @@ final class PeerReferences implements References {
   /** A large message crosses its path three times: the request, the reply and the data. */
   private static final int RENDEZVOUS_CROSSINGS = 3;
 
+  /** A link that is slower than before in this many retests was not just interrupted. */
+  static final int DRIFT_RETESTS = 3;
+
   /** The models of one metric. */
   private record Models(PeerModel network, PeerModel local, PeerModel positionPairs) {}
 
@@ -93,7 +96,7 @@ final class PeerReferences implements References {
       if (history.hasValue(Metric.TRANSFER)) {
         spreads.add(
             history.getBest().hasCpuWait(Metric.TRANSFER) ? 0.0 : history.getBest().spread());
-        drifts.add(history.getDriftFactor());
+        drifts.add(history.getRetests().size() < DRIFT_RETESTS ? 1 : history.getDriftFactor());
       }
     }
     spreads.removeIf(spread -> spread < 1);

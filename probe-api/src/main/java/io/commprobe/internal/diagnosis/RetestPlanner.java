@@ -19,9 +19,6 @@ import java.util.stream.Stream;
 
 /** Chooses the links to measure in isolation next: controls, retests and cross-checks. */
 public final class RetestPlanner {
-  /** A control that is slow this often was not just interrupted. */
-  private static final int MAX_CONTROL_RETESTS = 3;
-
   /**
    * One measurement.
    *
@@ -104,7 +101,7 @@ public final class RetestPlanner {
       Reference reference = classifier.getReference(control);
       boolean drifted =
           control.getDriftFactor() * reference.micros() > reference.sharedThresholdMicros();
-      if (!control.isRetested() || (drifted && control.getRetests().size() < MAX_CONTROL_RETESTS)) {
+      if (!control.isRetested() || (drifted && control.getRetests().size() < PeerReferences.DRIFT_RETESTS)) {
         add(RankPair.of(control.getLink()), true);
       }
     }
@@ -112,23 +109,21 @@ public final class RetestPlanner {
 
   /** Adds the link that has the least in common with those of the cause that were retested. */
   private void addRetests(Cause cause) {
-    Map<Integer, Integer> usesOfHost = new HashMap<>();
+    Map<Integer, Integer> uses = new HashMap<>();
     for (LinkHistory history : cause.links()) {
-      for (int host : listHosts(RankPair.of(history.getLink()))) {
-        usesOfHost.merge(host, history.getRetests().size(), Integer::sum);
-      }
+      streamEnds(RankPair.of(history.getLink())).forEach(end -> uses.merge(end, history.getRetests().size(), Integer::sum));
     }
     // The links are ordered by slowdown, and the least slow one clears the cause soonest.
     cause.links().stream()
         .map(history -> RankPair.of(history.getLink()))
         .filter(isUsable)
-        .min(
-            Comparator.comparingInt(
-                pair ->
-                    listHosts(pair).stream()
-                        .mapToInt(host -> usesOfHost.getOrDefault(host, 0))
-                        .sum()))
+        .min(Comparator.comparingInt(pair -> streamEnds(pair).map(end -> uses.getOrDefault(end, 0)).sum()))
         .ifPresent(pair -> add(pair, isEssential(cause)));
+  }
+
+  /** Returns a link's ranks, and the complements of its hosts' numbers. */
+  private IntStream streamEnds(RankPair pair) {
+    return IntStream.of(pair.rankA(), pair.rankB(), ~hosts.getHost(pair.rankA()), ~hosts.getHost(pair.rankB()));
   }
 
   /**
@@ -175,24 +170,25 @@ public final class RetestPlanner {
   /** Returns links like a pair: between other ranks of its hosts, then with one end replaced. */
   private Stream<RankPair> streamVariants(RankPair pair) {
     Stream<RankPair> sameHosts =
-        Stream.of(RankPair.of(getNextRank(pair.rankA()), getNextRank(pair.rankB())));
+        Stream.of(RankPair.of(getOppositeRank(pair.rankA()), getOppositeRank(pair.rankB())));
+    // A link of the same level shows a fault most clearly.
     Stream<RankPair> otherHosts =
         IntStream.range(0, hosts.countHosts())
             .filter(host -> !faultyHosts.contains(host) && !listHosts(pair).contains(host))
             .mapToObj(host -> hosts.getRanks(host).get(0))
-            .flatMap(
-                rank ->
-                    Stream.of(RankPair.of(rank, pair.rankA()), RankPair.of(rank, pair.rankB())));
+            .flatMap(rank -> Stream.of(RankPair.of(rank, pair.rankA()), RankPair.of(rank, pair.rankB())))
+            .sorted(Comparator.comparingInt(link -> Math.abs(fabric.getLevel(link) - fabric.getLevel(pair))));
     Stream<RankPair> oneRank =
         Stream.of(
-            RankPair.of(pair.rankA(), getNextRank(pair.rankB())),
-            RankPair.of(getNextRank(pair.rankA()), pair.rankB()));
+            RankPair.of(pair.rankA(), getOppositeRank(pair.rankB())),
+            RankPair.of(getOppositeRank(pair.rankA()), pair.rankB()));
     return Stream.concat(sameHosts, Stream.concat(otherHosts, oneRank));
   }
 
-  private int getNextRank(int rank) {
+  /** Returns the rank of the same host that is least likely to share a socket or a rail. */
+  private int getOppositeRank(int rank) {
     List<Integer> ranks = hosts.getRanks(hosts.getHost(rank));
-    return ranks.get((fabric.getPosition(rank) + 1) % ranks.size());
+    return ranks.get((fabric.getPosition(rank) + ranks.size() / 2) % ranks.size());
   }
 
   private List<Integer> listHosts(RankPair pair) {

@@ -218,7 +218,7 @@ final class SummaryBuilder {
     listTimesOfHosts(Metric.LATENCY)
         .forEach((host, micros) -> latencies.put(host, PeerModel.getLowerQuartile(micros)));
     double threshold =
-        latencies.isEmpty() ? 0 : DISTANT_RATIO * PeerModel.getLowerQuartile(latencies.values());
+        latencies.isEmpty() ? 0 : DISTANT_RATIO * PeerModel.getLowerMedian(latencies.values());
     Set<String> named =
         findings.stream().flatMap(finding -> finding.hosts().stream()).collect(Collectors.toSet());
     return latencies.entrySet().stream()

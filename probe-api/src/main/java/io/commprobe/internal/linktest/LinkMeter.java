@@ -179,6 +179,11 @@ public final class LinkMeter {
     return timing.minMicros() > 0 ? timing.medianMicros() / timing.minMicros() : 1;
   }
 
+  /** Returns the caveats of all that this rank has measured. */
+  public Set<Caveat> getCaveats() {
+    return caveats;
+  }
+
   /** Returns the caveats of all that any rank has measured. All ranks call. */
   public Set<Caveat> collectCaveats() {
     long[] masks =

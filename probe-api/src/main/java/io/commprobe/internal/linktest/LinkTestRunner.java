@@ -1,5 +1,6 @@
 package io.commprobe.internal.linktest;
 
+import io.commprobe.internal.sampling.LoadMeter;
 import io.commprobe.Caveat;
 import io.commprobe.Mode;
 import io.commprobe.Progress;
@@ -46,12 +47,17 @@ public final class LinkTestRunner {
   /** Optional retests get this fraction of the probe's budget, or as long as the rounds took. */
   private static final int RETEST_BUDGET_DIVISOR = 4;
 
+  /** A bisection's total is measured in this many rounds, and that of other schedules in one. */
+  private static final int LOADED_ROUND_COUNT = 16;
+
   private final Endpoint self;
   private final CollectiveCall call;
   private final Schedule schedule;
   private final LinkOptions options;
   private final HostIndex hosts;
   private final LinkMeter meter;
+  private final LoadMeter loadMeter;
+  private final long linkBudgetNanos;
   private final long startNanos;
   private final List<RoundSummary> summaries = new ArrayList<>();
   private final List<LinkObservation> ownLinks = new ArrayList<>();
@@ -75,6 +81,8 @@ public final class LinkTestRunner {
     this.options = options;
     hosts = new HostIndex(self.description.hosts());
     meter = new LinkMeter(self, pairs, call, options.mode(), options.bytes(), limits);
+    loadMeter = pairs.createLoadMeter(call);
+    linkBudgetNanos = limits.budgetNanos();
     coordinator = new Coordinator(self.rank, call, meter, ownLinks);
     startNanos = self.readClock();
   }
@@ -128,6 +136,11 @@ public final class LinkTestRunner {
     SlurmEnvironment slurm = SlurmEnvironment.collect(self, hosts, call);
     Topology topology = slurm.selectTopology(options.topology(), self.description.hosts());
     Summary summary = testLinks(topology, schedule.rounds(), unused -> {});
+    call.setPhase("while measuring the capacity");
+    measureTotals(summary);
+    if (summary.reason().isEmpty()) {
+      summary = checkCapacity(summary);
+    }
     reportProgress(0);
     Set<Caveat> caveats = meter.collectCaveats();
     long epochMillis = call.max(System.currentTimeMillis())[0];
@@ -169,6 +182,32 @@ public final class LinkTestRunner {
     call.setPhase("while retesting and diagnosing the links");
     LinkAnalysis analysis = new LinkAnalysis(hosts, topology, options.bytes(), options.criteria());
     return coordinator.runOnRoot(Summary.class, () -> diagnose(analysis));
+  }
+
+  /** Loads all links of a round at once, since their rates from different moments do not add up. */
+  private void measureTotals(Summary summary) {
+    int half = schedule.getHalf(self.rank);
+    // A dead link would cost its timeout again.
+    int count = summary.counts().failed() > 0 ? 0 : Math.min(summaries.size(), half < 0 ? 1 : LOADED_ROUND_COUNT);
+    boolean both = options.mode() == Mode.BIDIRECTIONAL;
+    for (int round = 0; round < count; round++) {
+      int partner = schedule.partner(round, self.rank);
+      LoadMeter.Role role = LoadMeter.Role.IDLE;
+      if (partner >= 0) {
+        boolean sends = half < 0 ? self.rank < partner : half == 0;
+        role = new LoadMeter.Role(partner, sends || both, !sends || both, List.of(0));
+      }
+      double total = loadMeter.measureRates(role, 1, options.bytes(), linkBudgetNanos)[0];
+      RoundSummary old = summaries.get(round);
+      summaries.set(round, new RoundSummary(round, old.links(), old.maxLatencyMicros(), old.minBytesPerSecond(), total));
+    }
+  }
+
+  private Summary checkCapacity(Summary summary) {
+    CapacityCheck check = new CapacityCheck(self.rank, hosts, summary, loadMeter, linkBudgetNanos, options.criteria().tolerance());
+    // Only links that slowed each other can have filled an uplink.
+    boolean checksUplinks = summary.findings().isEmpty() && summary.counts().contended() > 0;
+    return summary.addFindings(check.findShortHosts()).addFindings(checksUplinks ? check.findShortUplink() : List.of());
   }
 
   private void keepOwnLink(LinkObservation observation) {

@@ -1,5 +1,7 @@
 package io.commprobe.internal.linktest;
 
+import io.commprobe.internal.diagnosis.Metric;
+import java.util.Map;
 import io.commprobe.Caveat;
 import io.commprobe.Mode;
 import io.commprobe.internal.diagnosis.LinkHistory;
@@ -26,13 +28,14 @@ import java.util.Set;
  * @param topology the given one, Slurm's, or an inferred one
  * @param bytesPerSecondOfHost the bandwidth of each host's fastest link, in the order of {@link
  *     HostIndex}; 0 if it has none
- * @param latencyMicros the median latency between hosts; 0 if there is none
+ * @param latencyMicrosOfHost the lowest latency of each host; 0 if none was measured without CPU waits
+ * @param slurmNames the name that Slurm knows a host by, where it differs from the host's name
  */
 public record NetworkSurvey(
     Topology topology,
     List<Double> bytesPerSecondOfHost,
-    double latencyMicros,
-    Set<Caveat> caveats) {
+    List<Double> latencyMicrosOfHost,
+    Set<Caveat> caveats, Map<String, String> slurmNames) {
   /** The smallest size whose time is mostly that of the wire, also on the fastest links. */
   private static final int BYTES = 256 << 10;
 
@@ -48,8 +51,8 @@ public record NetworkSurvey(
   public static NetworkSurvey run(
       Endpoint self, PairRunner pairs, CollectiveCall call, Topology given) {
     HostIndex hosts = new HostIndex(self.description.hosts());
-    Topology known =
-        SlurmEnvironment.collect(self, hosts, call).selectTopology(given, self.description.hosts());
+    SlurmEnvironment slurm = SlurmEnvironment.collect(self, hosts, call);
+    Topology known = slurm.selectTopology(given, self.description.hosts());
     SamplingLimits limits =
         new SamplingLimits(self.options.budget().toNanos() / 100, 1, 0, false)
             .withMinSamples(SAMPLE_COUNT);
@@ -77,28 +80,28 @@ public record NetworkSurvey(
     Coordinator coordinator = new Coordinator(self.rank, call, meter, ownLinks);
     return coordinator.runOnRoot(
         NetworkSurvey.class,
-        () -> summarize(hosts, known, ObservationSet.sample(coordinator, hosts), caveats));
+        () -> summarize(hosts, known, ObservationSet.sample(coordinator, hosts), caveats, slurm));
   }
 
   private static NetworkSurvey summarize(
-      HostIndex hosts, Topology known, ObservationSet observations, Set<Caveat> caveats) {
+      HostIndex hosts, Topology known, ObservationSet observations, Set<Caveat> caveats, SlurmEnvironment slurm) {
     List<Double> speeds = new ArrayList<>(Collections.nCopies(hosts.countHosts(), 0.0));
-    List<Link> links = observations.getHistories().stream().map(LinkHistory::getLink).toList();
-    for (Link link : links) {
+    List<Double> latencies = new ArrayList<>(speeds);
+    for (LinkHistory history : observations.getHistories()) {
+      Link link = history.getLink();
       for (int host : new int[] {hosts.getHost(link.rankA()), hosts.getHost(link.rankB())}) {
-        speeds.set(
-            host,
-            Math.max(speeds.get(host), Link.toBytesPerSecond(BYTES, link.worseTransferMicros())));
+        speeds.set(host, Math.max(speeds.get(host), Link.toBytesPerSecond(BYTES, link.worseTransferMicros())));
+        if (history.hasValue(Metric.LATENCY) && (latencies.get(host) == 0 || link.latencyMicros() < latencies.get(host))) {
+          latencies.set(host, (double) link.latencyMicros());
+        }
       }
     }
-    double[] latencies =
-        links.stream().mapToDouble(Link::latencyMicros).filter(micros -> micros > 0).toArray();
     return new NetworkSurvey(
         known.source() != Topology.Source.NONE
             ? known
             : TopologyInference.infer(hosts, observations.getHistories()).topology(),
         speeds,
-        latencies.length == 0 ? 0 : OrderStatistics.computeMedian(latencies),
-        caveats);
+        latencies,
+        caveats, slurm.nodeNames());
   }
 }
