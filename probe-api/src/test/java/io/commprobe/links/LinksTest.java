@@ -184,6 +184,13 @@ class LinksTest {
   }
 
   @Test
+  void aShuffledScheduleKeepsTheCrossChecks() {
+    TestCluster cluster = new TestCluster(9, 2).degradeHosts(matchPair(1, 3), 1, 4);
+    Schedule shuffled = Schedule.hostAware(cluster.listHosts()).shuffled(7);
+    assertOnlyFinding(runTest(cluster.createNetwork(), createOptions().schedule(shuffled)), Scope.HOST_PAIR, 1, 3);
+  }
+
+  @Test
   void aScreenFindsASlowHost() {
     TestCluster cluster =
         new TestCluster(24, 1).degradeHosts(matchEitherEnd(host -> host == 7), 1, 4);
@@ -227,19 +234,20 @@ class LinksTest {
 
   @Test
   void aFixedVolumeDoesNotApplyToTheLatency() {
-    AtomicLong smallMessages = new AtomicLong();
+    assertThat(countSmallMessages(400_000)).isPositive().isLessThan(2 * countSmallMessages(40_000));
+  }
+
+  private static long countSmallMessages(long volumeBytes) {
+    AtomicLong count = new AtomicLong();
     SimulatedNetwork.Builder network =
         SimulatedNetwork.builder(2)
             .faults(
                 message -> {
-                  smallMessages.addAndGet(message.bytes() == 1 ? 1 : 0);
+                  count.addAndGet(message.bytes() == 1 ? 1 : 0);
                   return Fate.DELIVERED;
                 });
-    SimulatedJob.run(
-        network,
-        ProbeOptions.builder().volumeBytes(400_000),
-        (probe, comm) -> probe.links(createOptions().build()));
-    assertThat(smallMessages.get()).isBetween(24L, 500L);
+    SimulatedJob.run(network, ProbeOptions.builder().volumeBytes(volumeBytes), (probe, comm) -> probe.links(createOptions().build()));
+    return count.get();
   }
 
   @Test

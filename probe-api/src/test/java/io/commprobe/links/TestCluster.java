@@ -2,6 +2,7 @@ package io.commprobe.links;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.stream.Collectors;
 import io.commprobe.SimulatedJob;
 import io.commprobe.testing.SimulatedLink;
 import io.commprobe.testing.SimulatedNetwork;
@@ -102,6 +103,15 @@ final class TestCluster {
 
   LinkReport runTest() {
     return runTest(createNetwork(), createOptions());
+  }
+
+  /** Returns the racks as a known topology. */
+  Topology createTopology() {
+    return Topology.of(IntStream.range(0, hostCount).boxed().collect(Collectors.toMap(host -> "node" + host, host -> List.of("rack" + host / hostsPerRack))));
+  }
+
+  LinkReport runTestWithTopology() {
+    return runTest(createNetwork(), createOptions().topology(createTopology()));
   }
 
   LinkReport runAllPairs() {

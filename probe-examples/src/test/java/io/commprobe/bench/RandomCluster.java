@@ -1,5 +1,7 @@
 package io.commprobe.bench;
 
+import io.commprobe.links.Topology;
+import io.commprobe.links.LinkOptions;
 import io.commprobe.Probe;
 import io.commprobe.links.Direction;
 import io.commprobe.links.Finding;
@@ -28,12 +30,13 @@ final class RandomCluster {
     NONE,
     HOST_BANDWIDTH,
     HOST_LATENCY,
+    KNOWN_HOST_LATENCY,
     HOST_DIRECTION,
     LINK_BANDWIDTH,
     LINK_LATENCY,
     LINK_DIRECTION,
     UPLINK_BANDWIDTH,
-    UPLINK_LATENCY
+    KNOWN_UPLINK_LATENCY
   }
 
   private static final double FACTOR = 1.3;
@@ -80,8 +83,12 @@ final class RandomCluster {
     partnerHost = (faultyHost + random.nextInt(1, rackOfHost.size())) % rackOfHost.size();
   }
 
-  /** Runs a link test with the default options. */
+  /** Runs a link test with the default options, and for a KNOWN fault with the topology. */
   LinkReport testLinks() {
+    LinkOptions.Builder options = LinkOptions.builder();
+    if (fault.name().startsWith("KNOWN")) {
+      options.topology(Topology.of(IntStream.range(0, rackOfHost.size()).boxed().collect(Collectors.toMap(host -> "node" + host, host -> List.of("rack" + rackOfHost.get(host))))));
+    }
     return SimulatedNetwork.builder(hostOfRank.size())
         .hosts(hostOfRank.stream().map(host -> "node" + host).toList())
         .links((from, to) -> getLink(hostOfRank.get(from), hostOfRank.get(to)))
@@ -93,7 +100,7 @@ final class RandomCluster {
         .spikes(0.01, 10)
         .seed(seed)
         .build()
-        .run(communicator -> Probe.over(communicator).links())
+        .run(communicator -> Probe.over(communicator).links(options.build()))
         .get(0);
   }
 
@@ -103,7 +110,7 @@ final class RandomCluster {
     }
     boolean sameRack = rackOfHost.get(fromHost).equals(rackOfHost.get(toHost));
     boolean latencyFault = fault.name().endsWith("LATENCY");
-    double factor = !isAffected(fromHost, toHost) ? 1 : latencyFault ? LATENCY_FACTOR : FACTOR;
+    double factor = !isAffected(fromHost, toHost) ? 1 : latencyFault && fault != Fault.KNOWN_HOST_LATENCY ? LATENCY_FACTOR : FACTOR;
     return SimulatedLink.of(
         (sameRack ? rackLatency : crossLatency) * (latencyFault ? factor : 1),
         (sameRack ? rackBandwidth : crossBandwidth) / (latencyFault ? 1 : factor));
@@ -113,17 +120,17 @@ final class RandomCluster {
     BiPredicate<Integer, Integer> isLink = (from, to) -> from == faultyHost && to == partnerHost;
     return switch (fault) {
       case NONE -> false;
-      case HOST_BANDWIDTH, HOST_LATENCY -> fromHost == faultyHost || toHost == faultyHost;
+      case HOST_BANDWIDTH, HOST_LATENCY, KNOWN_HOST_LATENCY -> fromHost == faultyHost || toHost == faultyHost;
       case HOST_DIRECTION -> fromHost == faultyHost;
       case LINK_BANDWIDTH, LINK_LATENCY ->
           isLink.test(fromHost, toHost) || isLink.test(toHost, fromHost);
       case LINK_DIRECTION -> isLink.test(fromHost, toHost);
-      case UPLINK_BANDWIDTH, UPLINK_LATENCY -> isInFaultyRack(fromHost) != isInFaultyRack(toHost);
+      case UPLINK_BANDWIDTH, KNOWN_UPLINK_LATENCY -> isInFaultyRack(fromHost) != isInFaultyRack(toHost);
     };
   }
 
   private boolean isUplinkFault() {
-    return fault.name().startsWith("UPLINK");
+    return fault.name().contains("UPLINK");
   }
 
   private boolean isInFaultyRack(int host) {

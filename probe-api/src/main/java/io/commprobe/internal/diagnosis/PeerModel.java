@@ -33,6 +33,9 @@ final class PeerModel {
   /** A few slow links are faults. From this many more than were cleared, they are scatter. */
   private static final int MIN_SCATTERED_LINKS = 4;
 
+  /** The percentile that stands for the longest paths, and leaves out the few faulty ones. */
+  private static final double LONGEST_FRACTION = 0.9;
+
   /**
    * The values of one group.
    *
@@ -50,6 +53,7 @@ final class PeerModel {
   private final Map<Integer, Double> positionFactors = new HashMap<>();
   private final Map<Integer, Double> timeOfHost;
   private final double healthyMicros;
+  private final double longestHealthyMicros;
 
   /**
    * Fits the model to links that are either all inside hosts or all between hosts.
@@ -69,6 +73,13 @@ final class PeerModel {
     List<LinkHistory> measured = links.stream().filter(link -> link.hasValue(metric)).toList();
     timeOfHost = findFastest(measured, hosts::getHost, metric::getMicros);
     healthyMicros = measured.isEmpty() ? 0 : getLowerQuartile(timeOfHost.values());
+    List<Double> healthyTimes =
+        measured.stream()
+            .map(LinkHistory::getLink)
+            .filter(link -> getSlowerHostMicros(link, timeOfHost) <= slowHostRatio * healthyMicros)
+            .map(link -> (double) metric.getMicros(link))
+            .toList();
+    longestHealthyMicros = healthyTimes.isEmpty() ? 0 : getPercentile(healthyTimes, LONGEST_FRACTION);
     Map<Long, List<LinkHistory>> members = new TreeMap<>();
     for (LinkHistory history : measured) {
       long key = grouping.applyAsLong(history.getLink());
@@ -118,17 +129,17 @@ final class PeerModel {
     findFastest(
             links,
             rank -> rank,
-            (link, sender) -> metric.getMicros(link, sender) / best.applyAsDouble(link))
+            (link, sender) -> metric.getMicros(link, sender) / Math.max(best.applyAsDouble(link), getSlowerHostMicros(link, timeOfHost)))
         .forEach(
             (rank, ratio) ->
                 ratios
                     .computeIfAbsent(fabric.getPosition(rank), unused -> new ArrayList<>())
                     .add(ratio));
     double nearest =
-        ratios.values().stream().mapToDouble(PeerModel::getLowerQuartile).min().orElse(1);
+        ratios.values().stream().mapToDouble(PeerModel::getLowerMedian).min().orElse(1);
     ratios.forEach(
         (position, values) -> {
-          double factor = getLowerQuartile(values) / nearest;
+          double factor = getLowerMedian(values) / nearest;
           positionFactors.put(position, factor > Math.sqrt(SAME_DESIGN_RATIO) ? factor : 1);
         });
   }
@@ -210,6 +221,16 @@ final class PeerModel {
   /** Returns how many times as long the links of a rank's position take on every host. */
   double getPositionFactor(int rank) {
     return positionFactors.getOrDefault(fabric.getPosition(rank), 1.0);
+  }
+
+  /** Returns the time of a healthy host's fastest link. */
+  double getHealthyMicros() {
+    return healthyMicros;
+  }
+
+  /** Returns the time of the longest paths between hosts that are not slow. */
+  double getLongestHealthyMicros() {
+    return longestHealthyMicros;
   }
 
   /** Returns how many times as fast the fastest host is as those that count as healthy. */

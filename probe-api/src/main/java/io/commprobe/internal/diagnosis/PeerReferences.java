@@ -1,5 +1,7 @@
 package io.commprobe.internal.diagnosis;
 
+import java.util.Comparator;
+import java.util.stream.Stream;
 import io.commprobe.internal.util.Longs;
 import io.commprobe.links.Link;
 import io.commprobe.links.LinkCriteria;
@@ -111,7 +113,7 @@ final class PeerReferences implements References {
     Link link = observation.link();
     boolean local = fabric.isLocal(link);
     Reference peers;
-    if (metric == Metric.LATENCY && observation.hasCpuWait(metric)) {
+    if (metric == Metric.LATENCY && (observation.hasCpuWait(metric) || link.latencyMicros() == 0)) {
       peers = Reference.NONE;
     } else if (local) {
       peers = getLocalReference(link, metric);
@@ -144,10 +146,25 @@ final class PeerReferences implements References {
   }
 
   private Reference getLatencyReference(Link link) {
-    Reference byLevel = scaleLatency(getModels(Metric.LATENCY).network, link, DISTANCE_RATIO);
-    Reference bySwitch =
-        switchPairs == null ? Reference.NONE : scaleLatency(switchPairs, link, SAME_SWITCH_RATIO);
-    return bySwitch.sharedThresholdMicros() < byLevel.sharedThresholdMicros() ? bySwitch : byLevel;
+    PeerModel model = getModels(Metric.LATENCY).network;
+    Reference byLevel = scaleLatency(model, link, DISTANCE_RATIO);
+    // A host is at fault if even its nearest partner is far, and farther than healthy hosts are.
+    double hostMicros =
+        Math.max(
+            model.getHealthyMicros() * Math.max(DISTANCE_RATIO, 1 + criteria.tolerance()),
+            model.getLongestHealthyMicros() * SAME_SWITCH_RATIO);
+    Reference byHost =
+        new Reference(
+            Math.min(byLevel.micros(), hostMicros / DISTANCE_RATIO),
+            hostMicros,
+            Math.max(hostMicros, byLevel.pathThresholdMicros()),
+            false);
+    if (switchPairs == null) {
+      return byHost;
+    }
+    return Stream.of(byHost, byLevel, scaleLatency(switchPairs, link, SAME_SWITCH_RATIO))
+        .min(Comparator.comparingDouble(Reference::sharedThresholdMicros))
+        .orElseThrow();
   }
 
   private Reference scaleLatency(PeerModel model, Link link, double minRatio) {

@@ -1,0 +1,75 @@
+package io.commprobe.links;
+
+import static io.commprobe.links.TestCluster.assertOnlyFinding;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.withinPercentage;
+
+import io.commprobe.links.Finding.Scope;
+import io.commprobe.testing.SimulatedLink;
+import io.commprobe.testing.SimulatedNetwork;
+import java.time.Duration;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** What many ranks move together. {@code -Dseeds=N} runs more random clusters. */
+class CapacityTest {
+  private static final int SEED_COUNT = Integer.getInteger("seeds", 6);
+
+  private static LinkReport runTest(SimulatedNetwork.Builder network) {
+    return TestCluster.runTest(network, LinkOptions.builder());
+  }
+
+  @Test
+  void namesOnlyAHostThatIsShortOfCapacity() {
+    for (int seed = 0; seed < SEED_COUNT; seed++) {
+      Random random = new Random(seed * 0x9E3779B97F4A7C15L);
+      int hostCount = random.nextInt(3, 9);
+      int rankCount = 4 * random.nextInt(1, 3);
+      int faulty = random.nextInt(hostCount);
+      double rate = random.nextDouble(3e9, 25e9);
+      SimulatedNetwork.Builder network =
+          new TestCluster(hostCount, rankCount)
+              .createNetwork()
+              .links((from, to) -> SimulatedLink.of(from / rankCount == to / rankCount ? 0.4 : 1.5, rate))
+              .seed(seed);
+      assertThat(runTest(network.rails(4, (host, rail) -> rate)).healthy()).as("seed %d", seed).isTrue();
+      network.rails(4, (host, rail) -> host.equals("node" + faulty) && rail == 2 ? 0 : rate);
+      assertThat(assertOnlyFinding(runTest(network), Scope.HOST, faulty).slowdown()).isGreaterThan(1.25);
+      network.adapters(host -> host.equals("node" + faulty) ? 2 * rate : 4 * rate);
+      Finding half = assertOnlyFinding(runTest(network), Scope.HOST, faulty);
+      assertThat(half.slowdown()).isCloseTo(2, withinPercentage(10));
+      assertThat(half.description()).contains("ranks together at 0.", "of the reference capacity");
+    }
+  }
+
+  @Test
+  void hostsWithFewerRanksOrBehindNarrowUplinksAreNotShort() {
+    List<String> hosts = IntStream.range(0, 22).mapToObj(rank -> "node" + rank / 4).toList();
+    SimulatedNetwork.Builder network =
+        SimulatedNetwork.builder(hosts.size())
+            .hosts(hosts)
+            .noise(0.03)
+            .adapters(40e9)
+            .racks(host -> host.compareTo("node3") < 0 ? "left" : "right", rack -> 20e9)
+            .uplinkLatency(Duration.ofNanos(200));
+    assertThat(runTest(network).findings()).isEmpty();
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aBisectionCarriesNoMoreThanTheAdapterThatItsLinksShare(boolean roundRobin) {
+    List<String> hosts = IntStream.range(0, 6).mapToObj(rank -> "node" + (roundRobin ? rank % 2 : rank / 3)).toList();
+    LinkReport report =
+        TestCluster.runTest(
+            SimulatedNetwork.builder(6).hosts(hosts).adapters(1e9).noise(0.03),
+            LinkOptions.builder().schedule(Schedule.bisectionByHost(hosts)));
+    assertThat(report.rounds())
+        .hasSize(3)
+        .allSatisfy(round -> assertThat(round.totalBytesPerSecond()).isBetween(0.95e9, 1.02e9));
+    assertThat(report.aggregateBytesPerSecond()).isBetween(0.95e9, 1.02e9);
+  }
+}
