@@ -315,7 +315,7 @@ class LinkDiagnosisTest {
                 matchPair(1, 4)
                     .and(
                         (from, to) ->
-                            finishedRounds.get() < 5 || finishedRounds.get() / 2 % 2 == 0),
+                            finishedRounds.get() < 5 || finishedRounds.get() % 2 == 0),
                 1,
                 3);
     LinkReport report =

@@ -209,7 +209,7 @@ class LinksTest {
   void aBisectionAddsUpItsLinks() {
     LinkReport report =
         runTest(
-            new TestCluster(8, 1).createNetwork(),
+            new TestCluster(8, 1).createNetwork().spikes(0, 1),
             createOptions().schedule(Schedule.bisection(8)).mode(Mode.BIDIRECTIONAL));
     assertThat(report.counts().total()).isEqualTo(16);
     assertThat(report.aggregateBytesPerSecond()).isCloseTo(8e9, withinPercentage(15));

@@ -1,5 +1,8 @@
 package io.commprobe.internal.diagnosis;
 
+import java.util.stream.Collectors;
+import java.util.function.Predicate;
+import java.util.HashSet;
 import io.commprobe.internal.util.HostIndex;
 import io.commprobe.links.Direction;
 import io.commprobe.links.Finding;
@@ -60,35 +63,34 @@ final class FindingBuilder {
     boolean hasDeadSwitch =
         !fabric.getTopology().isKnown()
             && causes.stream().filter(FindingBuilder::isDeadHost).count() >= MIN_DEAD_SWITCH_HOSTS;
-    Map<Integer, Cause> localCauseOfRank = new HashMap<>();
-    for (Cause cause : causes) {
-      if (cause.component().local()) {
-        listRanks(cause.component()).forEach(rank -> localCauseOfRank.putIfAbsent(rank, cause));
-      }
-    }
+    Set<Integer> networkRanks = collectRanks(causes, component -> component.scope() == Scope.RANK);
+    Set<Integer> cpuRanks = collectRanks(causes, Component::local);
+    cpuRanks.retainAll(networkRanks);
     Map<Subject, List<Cause>> groups = new LinkedHashMap<>();
-    IdentityHashMap<Cause, Component> merged = new IdentityHashMap<>();
     for (Cause cause : causes) {
       Component component = cause.component();
-      Cause local =
-          component.scope() == Scope.RANK ? localCauseOfRank.get(component.first()) : null;
-      if (local != null) {
-        merged.put(local, getHostSubject(Scope.CPU, component));
-        merged.put(cause, getHostSubject(Scope.CPU, component));
-      } else if (component.scope() == Scope.RANK || component.scope() == Scope.CPU) {
-        merged.put(cause, getHostSubject(component.scope(), component));
+      boolean isRank = component.scope() == Scope.RANK;
+      if ((isRank || component.local()) && listRanks(component).stream().anyMatch(cpuRanks::contains)) {
+        component = getHostSubject(Scope.CPU, component);
+      } else if (isRank || component.scope() == Scope.CPU) {
+        component = getHostSubject(component.scope(), component);
       } else if (hasDeadSwitch && isDeadHost(cause)) {
-        merged.put(cause, UNKNOWN_SWITCH);
+        component = UNKNOWN_SWITCH;
       }
-    }
-    for (Cause cause : causes) {
-      boolean failed = diagnosis.getClassifier(cause).isFailure();
-      Subject subject = new Subject(merged.getOrDefault(cause, cause.component()), failed);
-      if (groups.containsKey(subject) || !isCovered(cause, failed, groups)) {
+      Subject subject = new Subject(component, diagnosis.getClassifier(cause).isFailure());
+      if (groups.containsKey(subject) || !isCovered(cause, subject.failed, groups)) {
         groups.computeIfAbsent(subject, unused -> new ArrayList<>()).add(cause);
       }
     }
     return groups;
+  }
+
+  private static Set<Integer> collectRanks(List<Cause> causes, Predicate<Component> predicate) {
+    return causes.stream()
+        .map(Cause::component)
+        .filter(predicate)
+        .flatMap(component -> listRanks(component).stream())
+        .collect(Collectors.toCollection(HashSet::new));
   }
 
   private static boolean isDeadHost(Cause cause) {

@@ -1,5 +1,6 @@
 package io.commprobe.internal.diagnosis;
 
+import java.util.Set;
 import io.commprobe.internal.stats.OrderStatistics;
 import io.commprobe.internal.util.HostIndex;
 import io.commprobe.links.Link;
@@ -58,6 +59,7 @@ final class PeerModel {
   /**
    * Fits the model to links that are either all inside hosts or all between hosts.
    *
+   * @param isByLevel whether {@code grouping} gives the level of a link
    * @param slowHostRatio a host whose fastest link is this many times the healthy time is slow
    */
   PeerModel(
@@ -65,6 +67,7 @@ final class PeerModel {
       List<LinkHistory> links,
       Metric metric,
       ToLongFunction<Link> grouping,
+      boolean isByLevel,
       double slowHostRatio) {
     this.fabric = fabric;
     this.metric = metric;
@@ -85,8 +88,13 @@ final class PeerModel {
       long key = grouping.applyAsLong(history.getLink());
       members.computeIfAbsent(key, unused -> new ArrayList<>()).add(history);
     }
-    Map<Long, Double> bestMicros = new HashMap<>();
+    TreeMap<Long, Double> bestMicros = new TreeMap<>();
     members.forEach((key, group) -> bestMicros.put(key, estimateBestMicros(group, slowHostRatio)));
+    // A longer path is never faster, so a level whose few links are all slow is not the standard.
+    double longerMicros = Double.POSITIVE_INFINITY;
+    for (long key : isByLevel ? bestMicros.descendingKeySet() : Set.<Long>of()) {
+      longerMicros = bestMicros.merge(key, longerMicros, Math::min);
+    }
     ToDoubleFunction<Link> best = link -> bestMicros.getOrDefault(grouping.applyAsLong(link), 0.0);
     if (!measured.isEmpty() && !fabric.isLocal(measured.get(0).getLink())) {
       estimatePositionFactors(measured, best);
@@ -129,17 +137,17 @@ final class PeerModel {
     findFastest(
             links,
             rank -> rank,
-            (link, sender) -> metric.getMicros(link, sender) / Math.max(best.applyAsDouble(link), getSlowerHostMicros(link, timeOfHost)))
+            (link, sender) -> metric.getMicros(link, sender) / best.applyAsDouble(link))
         .forEach(
             (rank, ratio) ->
                 ratios
                     .computeIfAbsent(fabric.getPosition(rank), unused -> new ArrayList<>())
                     .add(ratio));
     double nearest =
-        ratios.values().stream().mapToDouble(PeerModel::getLowerMedian).min().orElse(1);
+        ratios.values().stream().mapToDouble(PeerModel::getLowerQuartile).min().orElse(1);
     ratios.forEach(
         (position, values) -> {
-          double factor = getLowerMedian(values) / nearest;
+          double factor = getLowerQuartile(values) / nearest;
           positionFactors.put(position, factor > Math.sqrt(SAME_DESIGN_RATIO) ? factor : 1);
         });
   }

@@ -70,13 +70,13 @@ final class PeerReferences implements References {
       models.put(
           metric,
           new Models(
-              new PeerModel(fabric, network, metric, byLevel, slowRatio),
-              new PeerModel(fabric, local, metric, link -> 0, Double.POSITIVE_INFINITY),
-              new PeerModel(fabric, local, metric, byPositions, Double.POSITIVE_INFINITY)));
+              new PeerModel(fabric, network, metric, byLevel, true, slowRatio),
+              new PeerModel(fabric, local, metric, link -> 0, true, Double.POSITIVE_INFINITY),
+              new PeerModel(fabric, local, metric, byPositions, false, Double.POSITIVE_INFINITY)));
     }
     switchPairs =
         fabric.getTopology().isKnown()
-            ? new PeerModel(fabric, network, Metric.LATENCY, this::getLeaves, DISTANCE_RATIO)
+            ? new PeerModel(fabric, network, Metric.LATENCY, this::getLeaves, false, DISTANCE_RATIO)
             : null;
     repeatRatio = estimateRepeatRatio(network);
   }
