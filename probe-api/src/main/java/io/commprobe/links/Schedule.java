@@ -250,7 +250,8 @@ public final class Schedule {
   private Rounds createRounds() {
     return switch (kind) {
       case ALL_PAIRS -> new CircleRounds(ranks);
-      case BISECTION, BISECTION_BY_HOST -> new BisectionRounds(getCutPosition(), ranks - getCutPosition());
+      case BISECTION, BISECTION_BY_HOST ->
+          new BisectionRounds(getCutPosition(), ranks - getCutPosition());
       case BY_HOST -> new HostRounds(permutation.getFirstPositions());
       case HOST_AWARE -> new HostAwareRounds(permutation.getFirstPositions());
       case LISTED -> new ListedRounds(layout);
@@ -258,7 +259,9 @@ public final class Schedule {
   }
 
   private int getCutPosition() {
-    return groupsHosts() ? permutation.getFirstPositions()[permutation.countHosts() / 2] : ranks / 2;
+    return groupsHosts()
+        ? permutation.getFirstPositions()[permutation.countHosts() / 2]
+        : ranks / 2;
   }
 
   private static int findOther(long pair, int position) {

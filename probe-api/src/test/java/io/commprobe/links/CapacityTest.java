@@ -34,11 +34,16 @@ class CapacityTest {
       SimulatedNetwork.Builder network =
           new TestCluster(hostCount, rankCount)
               .createNetwork()
-              .links((from, to) -> SimulatedLink.of(from / rankCount == to / rankCount ? 0.4 : 1.5, rate))
+              .links(
+                  (from, to) ->
+                      SimulatedLink.of(from / rankCount == to / rankCount ? 0.4 : 1.5, rate))
               .seed(seed);
-      assertThat(runTest(network.rails(4, (host, rail) -> rate)).healthy()).as("seed %d", seed).isTrue();
+      assertThat(runTest(network.rails(4, (host, rail) -> rate)).healthy())
+          .as("seed %d", seed)
+          .isTrue();
       network.rails(4, (host, rail) -> host.equals("node" + faulty) && rail == 2 ? 0 : rate);
-      assertThat(assertOnlyFinding(runTest(network), Scope.HOST, faulty).slowdown()).isGreaterThan(1.25);
+      assertThat(assertOnlyFinding(runTest(network), Scope.HOST, faulty).slowdown())
+          .isGreaterThan(1.25);
       network.adapters(host -> host.equals("node" + faulty) ? 2 * rate : 4 * rate);
       Finding half = assertOnlyFinding(runTest(network), Scope.HOST, faulty);
       assertThat(half.slowdown()).isCloseTo(2, withinPercentage(10));
@@ -62,7 +67,10 @@ class CapacityTest {
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
   void aBisectionCarriesNoMoreThanTheAdapterThatItsLinksShare(boolean roundRobin) {
-    List<String> hosts = IntStream.range(0, 6).mapToObj(rank -> "node" + (roundRobin ? rank % 2 : rank / 3)).toList();
+    List<String> hosts =
+        IntStream.range(0, 6)
+            .mapToObj(rank -> "node" + (roundRobin ? rank % 2 : rank / 3))
+            .toList();
     LinkReport report =
         TestCluster.runTest(
             SimulatedNetwork.builder(6).hosts(hosts).adapters(1e9).noise(0.03),

@@ -19,24 +19,42 @@ class DeadComponentsTest {
 
   private final AtomicReference<Duration> elapsed = new AtomicReference<>();
 
-  private LinkReport runTest(TestCluster cluster, LinkOptions.Builder options, int minLostBytes, BiPredicate<Integer, Integer> isDead) {
+  private LinkReport runTest(
+      TestCluster cluster,
+      LinkOptions.Builder options,
+      int minLostBytes,
+      BiPredicate<Integer, Integer> isDead) {
     return TestCluster.runTest(
         cluster
             .createNetwork()
-            .faults(message -> message.bytes() >= minLostBytes && isDead.test(message.from(), message.to()) ? Fate.LOST : Fate.DELIVERED),
+            .faults(
+                message ->
+                    message.bytes() >= minLostBytes && isDead.test(message.from(), message.to())
+                        ? Fate.LOST
+                        : Fate.DELIVERED),
         options.onProgress(progress -> elapsed.set(progress.elapsed())));
   }
 
   @Test
   void aDeadSecondAdapterCostsFewTimeouts() {
-    LinkReport report = runTest(new TestCluster(32, 2), createOptions(), 0, (from, to) -> (from == 11 || to == 11) && from / 2 != to / 2);
+    LinkReport report =
+        runTest(
+            new TestCluster(32, 2),
+            createOptions(),
+            0,
+            (from, to) -> (from == 11 || to == 11) && from / 2 != to / 2);
     assertThat(assertOnlyFinding(report, Scope.RANK, 5).ranks()).containsExactly(11);
     assertThat(elapsed.get()).isLessThan(LINK_TIMEOUT.multipliedBy(5));
   }
 
   @Test
   void aHostThatLosesLargeMessagesCostsFewTimeouts() {
-    LinkReport report = runTest(new TestCluster(32, 1), createOptions(), TestCluster.BYTES, (from, to) -> from == 5 || to == 5);
+    LinkReport report =
+        runTest(
+            new TestCluster(32, 1),
+            createOptions(),
+            TestCluster.BYTES,
+            (from, to) -> from == 5 || to == 5);
     assertThat(assertOnlyFinding(report, Scope.HOST, 5).slowdown()).isInfinite();
     assertThat(elapsed.get()).isLessThan(LINK_TIMEOUT.multipliedBy(5));
   }
@@ -45,7 +63,8 @@ class DeadComponentsTest {
   @CsvSource({"true, true", "true, false", "false, true", "false, false"})
   void aDeadSwitchIsOneFinding(boolean knowsTopology, boolean onlyUplink) {
     TestCluster cluster = new TestCluster(16, 1).withRacks(4, 3, 1e9);
-    BiPredicate<Integer, Integer> isDead = (from, to) -> onlyUplink ? (from / 4 == 2) != (to / 4 == 2) : from / 4 == 2 || to / 4 == 2;
+    BiPredicate<Integer, Integer> isDead =
+        (from, to) -> onlyUplink ? (from / 4 == 2) != (to / 4 == 2) : from / 4 == 2 || to / 4 == 2;
     Topology topology = knowsTopology ? cluster.createTopology() : Topology.NONE;
     LinkMatrix.Builder matrix = LinkMatrix.builder(16);
     for (int b = 1; b < 16; b++) {
@@ -53,10 +72,14 @@ class DeadComponentsTest {
         matrix.add(isDead.test(a, b) ? Link.failed(a, b) : Link.of(a, b, 1, 30));
       }
     }
-    LinkReport live = runTest(cluster, createOptions().topology(topology), TestCluster.BYTES, isDead);
-    LinkReport given = LinkReport.diagnose(matrix.build(), live.conditions(), live.bytes(), LinkCriteria.DEFAULT, topology);
+    LinkReport live =
+        runTest(cluster, createOptions().topology(topology), TestCluster.BYTES, isDead);
+    LinkReport given =
+        LinkReport.diagnose(
+            matrix.build(), live.conditions(), live.bytes(), LinkCriteria.DEFAULT, topology);
     for (LinkReport report : new LinkReport[] {given, live}) {
-      assertThat(assertOnlyFinding(report, Scope.UPLINK, 8, 9, 10, 11).verdict()).isEqualTo(Verdict.FAILED);
+      assertThat(assertOnlyFinding(report, Scope.UPLINK, 8, 9, 10, 11).verdict())
+          .isEqualTo(Verdict.FAILED);
       assertThat(report.getHostsToExclude()).isEmpty();
     }
   }

@@ -22,10 +22,14 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** What real networks look like is no fault, and a test says no more than its data allow. */
 class HealthyFabricsTest {
-  private static SimulatedNetwork.Builder createNetwork(int hostCount, double bytesPerSecond, ToDoubleBiFunction<Integer, Integer> latency) {
+  private static SimulatedNetwork.Builder createNetwork(
+      int hostCount, double bytesPerSecond, ToDoubleBiFunction<Integer, Integer> latency) {
     return SimulatedNetwork.builder(hostCount)
         .noise(0.03)
-        .links((from, to) -> SimulatedLink.of(latency.applyAsDouble(Math.min(from, to), Math.max(from, to)), bytesPerSecond));
+        .links(
+            (from, to) ->
+                SimulatedLink.of(
+                    latency.applyAsDouble(Math.min(from, to), Math.max(from, to)), bytesPerSecond));
   }
 
   private static LinkReport runTest(SimulatedNetwork.Builder network) {
@@ -47,14 +51,24 @@ class HealthyFabricsTest {
     double[] draws = new Random(seed).doubles(16 * 16).toArray();
     List<ToDoubleBiFunction<Integer, Integer>> latencies =
         List.of(
-            (a, b) -> slots[a] / 16 == slots[b] / 16 ? 1.1 : slots[a] / 64 == slots[b] / 64 ? 1.7 : 2.3,
+            (a, b) ->
+                slots[a] / 16 == slots[b] / 16 ? 1.1 : slots[a] / 64 == slots[b] / 64 ? 1.7 : 2.3,
             (a, b) -> slots[a] / 16 == slots[b] / 16 ? 2 : slots[a] / 64 == slots[b] / 64 ? 5 : 9,
             // A dragonfly, whose paths between groups have two to four hops.
-            (a, b) -> 1.2 + 0.35 * (a / 2 == b / 2 ? 0 : a / 6 == b / 6 ? 1 : 2 + (int) (3 * draws[a / 2 * 16 + b / 2])),
+            (a, b) ->
+                1.2
+                    + 0.35
+                        * (a / 2 == b / 2
+                            ? 0
+                            : a / 6 == b / 6 ? 1 : 2 + (int) (3 * draws[a / 2 * 16 + b / 2])),
             (a, b) -> 15 + 45 * draws[a * 16 + b],
             (a, b) -> 15 + 22.5 * (draws[a] + draws[b]));
     for (ToDoubleBiFunction<Integer, Integer> latency : latencies) {
-      assertHealthy(runTest(createNetwork(16, 12e9, latency).rendezvous(65536, Duration.ofNanos(5000)).seed(seed)));
+      assertHealthy(
+          runTest(
+              createNetwork(16, 12e9, latency)
+                  .rendezvous(65536, Duration.ofNanos(5000))
+                  .seed(seed)));
     }
   }
 
@@ -64,14 +78,18 @@ class HealthyFabricsTest {
     LinkReport report = runTest(createNetwork(8, 12e9, (a, b) -> b == 7 ? 1.1 * factor : 1.1));
     assertThat(report.distantHosts()).hasSize(distantCount).isSubsetOf("node7");
     assertThat(report.getHostsToExclude()).hasSize(findingCount).isSubsetOf("node7");
-    assertThat(report.findings()).allMatch(finding -> finding.symptoms().equals(Set.of(Symptom.LATENCY)));
+    assertThat(report.findings())
+        .allMatch(finding -> finding.symptoms().equals(Set.of(Symptom.LATENCY)));
   }
 
   @ParameterizedTest
   @CsvSource({"3, 2", "4, 4", "5, 6", "9, 2"})
   void aFarSocketOnEveryHostIsTheDesign(int hostCount, int rankCount) {
     TestCluster cluster = new TestCluster(hostCount, rankCount);
-    SimulatedNetwork.Builder network = cluster.createNetwork().positions(position -> 2 * position < rankCount ? 1 : 0.8, position -> 0);
+    SimulatedNetwork.Builder network =
+        cluster
+            .createNetwork()
+            .positions(position -> 2 * position < rankCount ? 1 : 0.8, position -> 0);
     assertHealthy(runTest(network));
     cluster.degradeHosts(matchEitherEnd(host -> host == 1), 1, 1.5);
     assertOnlyFinding(runTest(network), Scope.HOST, 1);
@@ -103,15 +121,23 @@ class HealthyFabricsTest {
   @ParameterizedTest
   @CsvSource({"3, 1.5, 25e9", "8, 1, 12e9", "16, 2, 50e9"})
   void namesAHostThatLostATenthOnAUniformFabric(int hostCount, double latency, double rate) {
-    LinkReport report = runTest(createNetwork(hostCount, 1e11, (a, b) -> latency).adapters(host -> host.equals("node2") ? 0.9 * rate : rate));
-    assertThat(assertOnlyFinding(report, Scope.HOST, 2).slowdown()).isCloseTo(1.11, withinPercentage(3));
+    LinkReport report =
+        runTest(
+            createNetwork(hostCount, 1e11, (a, b) -> latency)
+                .adapters(host -> host.equals("node2") ? 0.9 * rate : rate));
+    assertThat(assertOnlyFinding(report, Scope.HOST, 2).slowdown())
+        .isCloseTo(1.11, withinPercentage(3));
   }
 
   @Test
   void aSlowMajorityIsNotJudged() {
-    LinkReport report = runTest(createNetwork(16, 25e9, (a, b) -> 1).adapters(host -> getIndex(host) < 2 ? 12e9 : 1e9));
+    LinkReport report =
+        runTest(
+            createNetwork(16, 25e9, (a, b) -> 1).adapters(host -> getIndex(host) < 2 ? 12e9 : 1e9));
     assertThat(report.getStatus()).isEqualTo(LinkReport.Status.NOT_JUDGED);
-    assertThat(report.reason()).containsPattern("takes 1[12]\\.\\d times as long").doesNotContain("node0");
+    assertThat(report.reason())
+        .containsPattern("takes 1[12]\\.\\d times as long")
+        .doesNotContain("node0");
   }
 
   @Test
@@ -126,12 +152,17 @@ class HealthyFabricsTest {
     AtomicLong roundCount = new AtomicLong();
     TestCluster cluster =
         new TestCluster(7, 1)
-            .degradeHosts((from, to) -> roundCount.get() < 7 && !(from / 2 == to / 2 && from < 4), 1, 3);
+            .degradeHosts(
+                (from, to) -> roundCount.get() < 7 && !(from / 2 == to / 2 && from < 4), 1, 3);
     LinkReport report =
-        TestCluster.runTest(cluster.createNetwork(), TestCluster.createOptions().onProgress(progress -> roundCount.set(progress.done())));
+        TestCluster.runTest(
+            cluster.createNetwork(),
+            TestCluster.createOptions().onProgress(progress -> roundCount.set(progress.done())));
     assertThat(report.counts().contended()).isEqualTo(19);
     assertThat(report.getStatus()).isEqualTo(LinkReport.Status.NOT_JUDGED);
-    assertThat(LinkReport.diagnose(report.matrix().orElseThrow(), cluster.listHosts(), report.bytes()).reason())
+    assertThat(
+            LinkReport.diagnose(report.matrix().orElseThrow(), cluster.listHosts(), report.bytes())
+                .reason())
         .isEqualTo(report.reason())
         .contains("slowed every link of node4, node5, node6");
   }
@@ -139,7 +170,9 @@ class HealthyFabricsTest {
   @Test
   void aHostThatTheScheduleLeavesOutIsNotJudged() {
     Schedule schedule = Schedule.ofPairs(4, List.of(new int[] {0, 1}, new int[] {1, 2}));
-    LinkReport report = TestCluster.runTest(createNetwork(4, 1e10, (a, b) -> 1), LinkOptions.builder().schedule(schedule));
+    LinkReport report =
+        TestCluster.runTest(
+            createNetwork(4, 1e10, (a, b) -> 1), LinkOptions.builder().schedule(schedule));
     assertThat(report.reason()).isEqualTo("No link of node3 has a usable measurement.");
   }
 
@@ -147,14 +180,19 @@ class HealthyFabricsTest {
   @CsvSource({"0.1, 100", "0.3, 1000", "0.5, 3000", "0.8, 50"})
   void aRankThatWaitsForItsCpuIsNoFindingAndHidesNone(double share, int waitMicros) {
     SimulatedNetwork.Builder network =
-        createNetwork(6, 3e9, (a, b) -> 2).cpuWaits(rank -> rank == 1 ? share : 0, Duration.ofNanos(1000L * waitMicros));
+        createNetwork(6, 3e9, (a, b) -> 2)
+            .cpuWaits(rank -> rank == 1 ? share : 0, Duration.ofNanos(1000L * waitMicros));
     assertThat(runTest(network).findings()).isEmpty();
-    assertOnlyFinding(runTest(network.adapters(host -> host.equals("node4") ? 1.5e9 : 3e9)), Scope.HOST, 4);
+    assertOnlyFinding(
+        runTest(network.adapters(host -> host.equals("node4") ? 1.5e9 : 3e9)), Scope.HOST, 4);
   }
 
   @Test
   void manySlowPathsAreTheNoiseOfTheNetwork() {
-    LinkReport report = new TestCluster(12, 1).degradeHosts((from, to) -> (from + to) % 12 == 5 || (from + to) % 12 == 9, 1, 2).runTest();
+    LinkReport report =
+        new TestCluster(12, 1)
+            .degradeHosts((from, to) -> (from + to) % 12 == 5 || (from + to) % 12 == 9, 1, 2)
+            .runTest();
     assertThat(report.getStatus()).isEqualTo(LinkReport.Status.NOT_JUDGED);
     assertThat(report.reason()).startsWith("Too many links differ");
   }

@@ -85,7 +85,8 @@ class LinkDiagnosisTest {
         .hasSize(slowCount)
         .containsOnly(Scope.HOST);
     assertThat(report.getFaultyHosts())
-        .containsExactlyInAnyOrderElementsOf(IntStream.range(0, slowCount).mapToObj(host -> "node" + host).toList());
+        .containsExactlyInAnyOrderElementsOf(
+            IntStream.range(0, slowCount).mapToObj(host -> "node" + host).toList());
     Tier network = report.tiers().get(report.tiers().size() - 1);
     assertThat(network.bandwidthBytesPerSecond()).isCloseTo(0.94e9, withinPercentage(5));
   }
@@ -187,13 +188,15 @@ class LinkDiagnosisTest {
 
   @ParameterizedTest
   @CsvSource({"2.4, 5e8", "2.6, 5e8", "2.6, 1e9", "4, 1e9"})
-  void aHostWhoseLatencyResemblesAnotherRackIsAFindingOnlyInAKnownTopology(double crossLatency, double crossBandwidth) {
+  void aHostWhoseLatencyResemblesAnotherRackIsAFindingOnlyInAKnownTopology(
+      double crossLatency, double crossBandwidth) {
     TestCluster cluster =
         new TestCluster(12, 2)
             .withRacks(3, crossLatency, crossBandwidth)
             .degradeHosts(matchEitherEnd(host -> host == 4), 1.3, 1);
     assertThat(cluster.runTest().healthy()).isTrue();
-    assertThat(assertOnlyFinding(cluster.runTestWithTopology(), Scope.HOST, 4).slowdown()).isCloseTo(1.3, withinPercentage(3));
+    assertThat(assertOnlyFinding(cluster.runTestWithTopology(), Scope.HOST, 4).slowdown())
+        .isCloseTo(1.3, withinPercentage(3));
   }
 
   @Test
@@ -313,9 +316,7 @@ class LinkDiagnosisTest {
         new TestCluster(6, 1)
             .degradeHosts(
                 matchPair(1, 4)
-                    .and(
-                        (from, to) ->
-                            finishedRounds.get() < 5 || finishedRounds.get() % 2 == 0),
+                    .and((from, to) -> finishedRounds.get() < 5 || finishedRounds.get() % 2 == 0),
                 1,
                 3);
     LinkReport report =

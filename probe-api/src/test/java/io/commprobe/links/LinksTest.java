@@ -187,7 +187,11 @@ class LinksTest {
   void aShuffledScheduleKeepsTheCrossChecks() {
     TestCluster cluster = new TestCluster(9, 2).degradeHosts(matchPair(1, 3), 1, 4);
     Schedule shuffled = Schedule.hostAware(cluster.listHosts()).shuffled(7);
-    assertOnlyFinding(runTest(cluster.createNetwork(), createOptions().schedule(shuffled)), Scope.HOST_PAIR, 1, 3);
+    assertOnlyFinding(
+        runTest(cluster.createNetwork(), createOptions().schedule(shuffled)),
+        Scope.HOST_PAIR,
+        1,
+        3);
   }
 
   @Test
@@ -246,7 +250,10 @@ class LinksTest {
                   count.addAndGet(message.bytes() == 1 ? 1 : 0);
                   return Fate.DELIVERED;
                 });
-    SimulatedJob.run(network, ProbeOptions.builder().volumeBytes(volumeBytes), (probe, comm) -> probe.links(createOptions().build()));
+    SimulatedJob.run(
+        network,
+        ProbeOptions.builder().volumeBytes(volumeBytes),
+        (probe, comm) -> probe.links(createOptions().build()));
     return count.get();
   }
 

@@ -2,7 +2,6 @@ package io.commprobe.links;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.util.stream.Collectors;
 import io.commprobe.SimulatedJob;
 import io.commprobe.testing.SimulatedLink;
 import io.commprobe.testing.SimulatedNetwork;
@@ -10,6 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiPredicate;
 import java.util.function.IntPredicate;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** A simulated cluster of equal hosts, whose links a test degrades. Hosts are node0, node1, .... */
@@ -107,7 +107,12 @@ final class TestCluster {
 
   /** Returns the racks as a known topology. */
   Topology createTopology() {
-    return Topology.of(IntStream.range(0, hostCount).boxed().collect(Collectors.toMap(host -> "node" + host, host -> List.of("rack" + host / hostsPerRack))));
+    return Topology.of(
+        IntStream.range(0, hostCount)
+            .boxed()
+            .collect(
+                Collectors.toMap(
+                    host -> "node" + host, host -> List.of("rack" + host / hostsPerRack))));
   }
 
   LinkReport runTestWithTopology() {

@@ -16,14 +16,17 @@ import org.junit.jupiter.api.Test;
 
 /** Where a link test gets its topology and the names for Slurm. */
 class TopologyTest {
-  private static final TestCluster SLOW_NODE1 = new TestCluster(4, 2).degradeHosts(matchEitherEnd(host -> host == 1), 1, 2);
+  private static final TestCluster SLOW_NODE1 =
+      new TestCluster(4, 2).degradeHosts(matchEitherEnd(host -> host == 1), 1, 2);
 
   @Test
   void infersThreeLevelsOnEveryRank() {
     SimulatedNetwork.Builder network =
         SimulatedNetwork.builder(12)
             .noise(0.03)
-            .links((a, b) -> SimulatedLink.of(a / 3 == b / 3 ? 1.1 : a / 6 == b / 6 ? 1.7 : 2.3, 12e9));
+            .links(
+                (a, b) ->
+                    SimulatedLink.of(a / 3 == b / 3 ? 1.1 : a / 6 == b / 6 ? 1.7 : 2.3, 12e9));
     List<Topology> all = SimulatedJob.run(network, probe -> probe.links().topology());
     assertThat(all).containsOnly(all.get(0));
     assertThat(all.get(0).source()).isEqualTo(Topology.Source.INFERRED);
@@ -40,7 +43,11 @@ class TopologyTest {
                 .environment(
                     rank -> {
                       String name = "train.v2-wörker-" + rank / 2;
-                      return Map.of("SLURMD_NODENAME", name, "SLURM_TOPOLOGY_ADDR", "top..leaf" + rank / 4 + "." + name);
+                      return Map.of(
+                          "SLURMD_NODENAME",
+                          name,
+                          "SLURM_TOPOLOGY_ADDR",
+                          "top..leaf" + rank / 4 + "." + name);
                     }),
             createOptions());
     assertThat(report.topology().source()).isEqualTo(Topology.Source.SLURM);
@@ -50,8 +57,10 @@ class TopologyTest {
 
   @Test
   void ignoresVariablesThatTheLauncherCopiedToEveryHost() {
-    Map<String, String> copied = Map.of("SLURMD_NODENAME", "node0", "SLURM_TOPOLOGY_ADDR", "top.leaf0.node0");
-    LinkReport report = runTest(SLOW_NODE1.createNetwork().environment(rank -> copied), createOptions());
+    Map<String, String> copied =
+        Map.of("SLURMD_NODENAME", "node0", "SLURM_TOPOLOGY_ADDR", "top.leaf0.node0");
+    LinkReport report =
+        runTest(SLOW_NODE1.createNetwork().environment(rank -> copied), createOptions());
     assertThat(report.topology().source()).isEqualTo(Topology.Source.INFERRED);
     assertThat(report.getHostsToExclude()).containsExactly("node1");
   }
@@ -70,11 +79,15 @@ class TopologyTest {
 
   @Test
   void aTopologyThatLacksAHostIsBadInputOnEveryRank() {
-    LinkOptions options = createOptions().topology(Topology.of(Map.of("node0", List.of("a"), "node1", List.of("a")))).build();
+    LinkOptions options =
+        createOptions()
+            .topology(Topology.of(Map.of("node0", List.of("a"), "node1", List.of("a"))))
+            .build();
     SimulatedJob.run(
         SimulatedNetwork.builder(3),
         probe -> {
-          ProbeException failure = (ProbeException) SimulatedJob.captureOutcome(() -> probe.links(options));
+          ProbeException failure =
+              (ProbeException) SimulatedJob.captureOutcome(() -> probe.links(options));
           assertThat(failure.kind()).isEqualTo(ProbeException.Kind.BAD_INPUT);
           assertThat(failure).hasMessageContaining("node2");
           return assertThat(probe.links().healthy()).isTrue();

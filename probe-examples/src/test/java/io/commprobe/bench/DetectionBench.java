@@ -31,7 +31,8 @@ public final class DetectionBench {
             if (trial.isExpected.test(trial.report)) {
               correctCount++;
             } else {
-              System.err.println(trial.cluster + " gave " + trial.report.findings() + " " + trial.report.reason());
+              System.err.println(
+                  trial.cluster + " gave " + trial.report.findings() + " " + trial.report.reason());
             }
           }
           BenchmarkOutput.print("exact diagnoses, " + name, 100.0 * correctCount / seedCount, "%");
@@ -53,13 +54,18 @@ public final class DetectionBench {
       cases.put(name + ", healthy", seed -> runTrial(fabric, seed, 1, LinkReport::healthy));
       cases.put(
           name + ", a host at 0.7x",
-          seed -> runTrial(fabric, seed, 0.7, report -> report.getFaultyHosts().equals(List.of("node0"))));
+          seed ->
+              runTrial(
+                  fabric, seed, 0.7, report -> report.getFaultyHosts().equals(List.of("node0"))));
     }
     return cases;
   }
 
-  private static Trial runTrial(HealthyFabric fabric, long seed, double share, Predicate<LinkReport> isExpected) {
-    LinkReport report = fabric.createNetwork(seed, share).run(comm -> Probe.over(comm).links()).get(0);
-    return new Trial("seed " + seed + ", " + fabric + " of " + report.schedule(), report, isExpected);
+  private static Trial runTrial(
+      HealthyFabric fabric, long seed, double share, Predicate<LinkReport> isExpected) {
+    LinkReport report =
+        fabric.createNetwork(seed, share).run(comm -> Probe.over(comm).links()).get(0);
+    return new Trial(
+        "seed " + seed + ", " + fabric + " of " + report.schedule(), report, isExpected);
   }
 }

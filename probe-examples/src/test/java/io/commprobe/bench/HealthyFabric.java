@@ -32,7 +32,8 @@ enum HealthyFabric {
     SplittableRandom random = new SplittableRandom(seed);
     int hostCount = random.nextInt(3, 17);
     int railCount = this == SEVERAL_ADAPTERS ? 2 * random.nextInt(1, 3) : 1;
-    int rankCount = this == FAR_SOCKETS ? 2 * random.nextInt(1, 4) : railCount * random.nextInt(1, 3);
+    int rankCount =
+        this == FAR_SOCKETS ? 2 * random.nextInt(1, 4) : railCount * random.nextInt(1, 3);
     double bandwidth = this == CLOUD ? 3e9 : random.nextDouble(6e9, 50e9);
     int firstSlot = random.nextInt(SLOT_COUNT - hostCount);
     int[] slots =
@@ -43,7 +44,10 @@ enum HealthyFabric {
     double oversubscription = random.nextDouble(1, 4);
     SimulatedNetwork.Builder network =
         SimulatedNetwork.builder(hostCount * rankCount)
-            .hosts(IntStream.range(0, hostCount * rankCount).mapToObj(rank -> "node" + rank / rankCount).toList())
+            .hosts(
+                IntStream.range(0, hostCount * rankCount)
+                    .mapToObj(rank -> "node" + rank / rankCount)
+                    .toList())
             .links(
                 (from, to) ->
                     from / rankCount == to / rankCount
@@ -51,13 +55,16 @@ enum HealthyFabric {
                         : SimulatedLink.of(
                             latency.applyAsDouble(slots[from / rankCount], slots[to / rankCount]),
                             bandwidth * (Math.min(from, to) < rankCount ? firstHostShare : 1)))
-            .rails(railCount, (host, rail) -> bandwidth * (host.equals("node0") ? firstHostShare : 1))
+            .rails(
+                railCount, (host, rail) -> bandwidth * (host.equals("node0") ? firstHostShare : 1))
             .rendezvous(64 << 10, Duration.ofNanos(5000))
             .noise(0.03)
             .spikes(0.01, 10)
             .seed(seed);
     if (this == FAR_SOCKETS) {
-      network.positions(position -> 2 * position < rankCount ? 1 : 0.8, position -> 2 * position < rankCount ? 0 : 0.2);
+      network.positions(
+          position -> 2 * position < rankCount ? 1 : 0.8,
+          position -> 2 * position < rankCount ? 0 : 0.2);
     } else if (this == THREE_LEVEL_TREE) {
       network.switches(
           host -> {
@@ -74,13 +81,18 @@ enum HealthyFabric {
     double level = random.nextDouble(1.17, 1.5);
     long pairSeed = random.nextLong();
     ToDoubleBiFunction<Integer, Integer> draw =
-        (a, b) -> new SplittableRandom(pairSeed + SLOT_COUNT * Math.min(a, b) + Math.max(a, b)).nextDouble();
+        (a, b) ->
+            new SplittableRandom(pairSeed + SLOT_COUNT * Math.min(a, b) + Math.max(a, b))
+                .nextDouble();
     return (a, b) ->
         switch (this) {
           case CLOUD -> 15 + 45 * draw.applyAsDouble(a, b);
           case TORUS -> base * (1 + 0.75 / 12 * countTorusHops(a, b));
           case DRAGONFLY -> {
-            int hops = a / 2 == b / 2 ? 0 : a / 16 == b / 16 ? 1 : 2 + (int) (3 * draw.applyAsDouble(a / 2, b / 2));
+            int hops =
+                a / 2 == b / 2
+                    ? 0
+                    : a / 16 == b / 16 ? 1 : 2 + (int) (3 * draw.applyAsDouble(a / 2, b / 2));
             yield base * (1 + 0.3 * hops);
           }
           default -> base * Math.pow(level, a / 4 == b / 4 ? 0 : a / 16 == b / 16 ? 1 : 2);

@@ -1,12 +1,12 @@
 package io.commprobe.bench;
 
-import io.commprobe.links.Topology;
-import io.commprobe.links.LinkOptions;
 import io.commprobe.Probe;
 import io.commprobe.links.Direction;
 import io.commprobe.links.Finding;
 import io.commprobe.links.Finding.Scope;
+import io.commprobe.links.LinkOptions;
 import io.commprobe.links.LinkReport;
+import io.commprobe.links.Topology;
 import io.commprobe.testing.SimulatedLink;
 import io.commprobe.testing.SimulatedNetwork;
 import java.util.ArrayList;
@@ -87,7 +87,13 @@ final class RandomCluster {
   LinkReport testLinks() {
     LinkOptions.Builder options = LinkOptions.builder();
     if (fault.name().startsWith("KNOWN")) {
-      options.topology(Topology.of(IntStream.range(0, rackOfHost.size()).boxed().collect(Collectors.toMap(host -> "node" + host, host -> List.of("rack" + rackOfHost.get(host))))));
+      options.topology(
+          Topology.of(
+              IntStream.range(0, rackOfHost.size())
+                  .boxed()
+                  .collect(
+                      Collectors.toMap(
+                          host -> "node" + host, host -> List.of("rack" + rackOfHost.get(host))))));
     }
     return SimulatedNetwork.builder(hostOfRank.size())
         .hosts(hostOfRank.stream().map(host -> "node" + host).toList())
@@ -110,7 +116,10 @@ final class RandomCluster {
     }
     boolean sameRack = rackOfHost.get(fromHost).equals(rackOfHost.get(toHost));
     boolean latencyFault = fault.name().endsWith("LATENCY");
-    double factor = !isAffected(fromHost, toHost) ? 1 : latencyFault && fault != Fault.KNOWN_HOST_LATENCY ? LATENCY_FACTOR : FACTOR;
+    double factor =
+        !isAffected(fromHost, toHost)
+            ? 1
+            : latencyFault && fault != Fault.KNOWN_HOST_LATENCY ? LATENCY_FACTOR : FACTOR;
     return SimulatedLink.of(
         (sameRack ? rackLatency : crossLatency) * (latencyFault ? factor : 1),
         (sameRack ? rackBandwidth : crossBandwidth) / (latencyFault ? 1 : factor));
@@ -120,12 +129,14 @@ final class RandomCluster {
     BiPredicate<Integer, Integer> isLink = (from, to) -> from == faultyHost && to == partnerHost;
     return switch (fault) {
       case NONE -> false;
-      case HOST_BANDWIDTH, HOST_LATENCY, KNOWN_HOST_LATENCY -> fromHost == faultyHost || toHost == faultyHost;
+      case HOST_BANDWIDTH, HOST_LATENCY, KNOWN_HOST_LATENCY ->
+          fromHost == faultyHost || toHost == faultyHost;
       case HOST_DIRECTION -> fromHost == faultyHost;
       case LINK_BANDWIDTH, LINK_LATENCY ->
           isLink.test(fromHost, toHost) || isLink.test(toHost, fromHost);
       case LINK_DIRECTION -> isLink.test(fromHost, toHost);
-      case UPLINK_BANDWIDTH, KNOWN_UPLINK_LATENCY -> isInFaultyRack(fromHost) != isInFaultyRack(toHost);
+      case UPLINK_BANDWIDTH, KNOWN_UPLINK_LATENCY ->
+          isInFaultyRack(fromHost) != isInFaultyRack(toHost);
     };
   }
 

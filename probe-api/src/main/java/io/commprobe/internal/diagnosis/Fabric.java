@@ -72,7 +72,9 @@ public final class Fabric {
 
   int getLevel(RankPair pair) {
     int depth = Math.max(getSwitches(pair.rankA()).length, getSwitches(pair.rankB()).length);
-    return hosts.isSameHost(pair.rankA(), pair.rankB()) ? 0 : 1 + depth - countCommonSwitches(pair.rankA(), pair.rankB());
+    return hosts.isSameHost(pair.rankA(), pair.rankB())
+        ? 0
+        : 1 + depth - countCommonSwitches(pair.rankA(), pair.rankB());
   }
 
   /**

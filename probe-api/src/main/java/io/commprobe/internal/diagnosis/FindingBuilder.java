@@ -1,8 +1,5 @@
 package io.commprobe.internal.diagnosis;
 
-import java.util.stream.Collectors;
-import java.util.function.Predicate;
-import java.util.HashSet;
 import io.commprobe.internal.util.HostIndex;
 import io.commprobe.links.Direction;
 import io.commprobe.links.Finding;
@@ -15,12 +12,13 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.EnumSet;
-import java.util.HashMap;
-import java.util.IdentityHashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Turns confirmed causes into findings, one for each thing that an operator has to look at. */
@@ -70,7 +68,8 @@ final class FindingBuilder {
     for (Cause cause : causes) {
       Component component = cause.component();
       boolean isRank = component.scope() == Scope.RANK;
-      if ((isRank || component.local()) && listRanks(component).stream().anyMatch(cpuRanks::contains)) {
+      if ((isRank || component.local())
+          && listRanks(component).stream().anyMatch(cpuRanks::contains)) {
         component = getHostSubject(Scope.CPU, component);
       } else if (isRank || component.scope() == Scope.CPU) {
         component = getHostSubject(component.scope(), component);

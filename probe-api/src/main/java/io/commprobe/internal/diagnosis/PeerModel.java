@@ -1,6 +1,5 @@
 package io.commprobe.internal.diagnosis;
 
-import java.util.Set;
 import io.commprobe.internal.stats.OrderStatistics;
 import io.commprobe.internal.util.HostIndex;
 import io.commprobe.links.Link;
@@ -9,6 +8,7 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.IntUnaryOperator;
 import java.util.function.ToDoubleBiFunction;
@@ -82,7 +82,8 @@ final class PeerModel {
             .filter(link -> getSlowerHostMicros(link, timeOfHost) <= slowHostRatio * healthyMicros)
             .map(link -> (double) metric.getMicros(link))
             .toList();
-    longestHealthyMicros = healthyTimes.isEmpty() ? 0 : getPercentile(healthyTimes, LONGEST_FRACTION);
+    longestHealthyMicros =
+        healthyTimes.isEmpty() ? 0 : getPercentile(healthyTimes, LONGEST_FRACTION);
     Map<Long, List<LinkHistory>> members = new TreeMap<>();
     for (LinkHistory history : measured) {
       long key = grouping.applyAsLong(history.getLink());

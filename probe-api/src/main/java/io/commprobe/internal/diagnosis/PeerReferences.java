@@ -1,17 +1,17 @@
 package io.commprobe.internal.diagnosis;
 
-import java.util.Comparator;
-import java.util.stream.Stream;
 import io.commprobe.internal.util.Longs;
 import io.commprobe.links.Link;
 import io.commprobe.links.LinkCriteria;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.ToLongFunction;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Compares each link with like links of the same test, and with the limits. */

@@ -101,7 +101,8 @@ public final class RetestPlanner {
       Reference reference = classifier.getReference(control);
       boolean drifted =
           control.getDriftFactor() * reference.micros() > reference.sharedThresholdMicros();
-      if (!control.isRetested() || (drifted && control.getRetests().size() < PeerReferences.DRIFT_RETESTS)) {
+      if (!control.isRetested()
+          || (drifted && control.getRetests().size() < PeerReferences.DRIFT_RETESTS)) {
         add(RankPair.of(control.getLink()), true);
       }
     }
@@ -111,19 +112,23 @@ public final class RetestPlanner {
   private void addRetests(Cause cause) {
     Map<Integer, Integer> uses = new HashMap<>();
     for (LinkHistory history : cause.links()) {
-      streamEnds(RankPair.of(history.getLink())).forEach(end -> uses.merge(end, history.getRetests().size(), Integer::sum));
+      streamEnds(RankPair.of(history.getLink()))
+          .forEach(end -> uses.merge(end, history.getRetests().size(), Integer::sum));
     }
     // The links are ordered by slowdown, and the least slow one clears the cause soonest.
     cause.links().stream()
         .map(history -> RankPair.of(history.getLink()))
         .filter(isUsable)
-        .min(Comparator.comparingInt(pair -> streamEnds(pair).map(end -> uses.getOrDefault(end, 0)).sum()))
+        .min(
+            Comparator.comparingInt(
+                pair -> streamEnds(pair).map(end -> uses.getOrDefault(end, 0)).sum()))
         .ifPresent(pair -> add(pair, isEssential(cause)));
   }
 
   /** Returns a link's ranks, and the complements of its hosts' numbers. */
   private IntStream streamEnds(RankPair pair) {
-    return IntStream.of(pair.rankA(), pair.rankB(), ~hosts.getHost(pair.rankA()), ~hosts.getHost(pair.rankB()));
+    return IntStream.of(
+        pair.rankA(), pair.rankB(), ~hosts.getHost(pair.rankA()), ~hosts.getHost(pair.rankB()));
   }
 
   /**
@@ -176,8 +181,11 @@ public final class RetestPlanner {
         IntStream.range(0, hosts.countHosts())
             .filter(host -> !faultyHosts.contains(host) && !listHosts(pair).contains(host))
             .mapToObj(host -> hosts.getRanks(host).get(0))
-            .flatMap(rank -> Stream.of(RankPair.of(rank, pair.rankA()), RankPair.of(rank, pair.rankB())))
-            .sorted(Comparator.comparingInt(link -> Math.abs(fabric.getLevel(link) - fabric.getLevel(pair))));
+            .flatMap(
+                rank -> Stream.of(RankPair.of(rank, pair.rankA()), RankPair.of(rank, pair.rankB())))
+            .sorted(
+                Comparator.comparingInt(
+                    link -> Math.abs(fabric.getLevel(link) - fabric.getLevel(pair))));
     Stream<RankPair> oneRank =
         Stream.of(
             RankPair.of(pair.rankA(), getOppositeRank(pair.rankB())),

@@ -1,9 +1,5 @@
 package io.commprobe.internal.linktest;
 
-import java.util.function.IntToDoubleFunction;
-import java.util.Collection;
-import java.util.LinkedHashMap;
-import java.util.Objects;
 import io.commprobe.internal.diagnosis.Summary;
 import io.commprobe.internal.sampling.LoadMeter;
 import io.commprobe.internal.stats.OrderStatistics;
@@ -16,13 +12,17 @@ import io.commprobe.links.Symptom;
 import io.commprobe.links.Tier;
 import io.commprobe.links.Verdict;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.IntToDoubleFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
@@ -36,6 +36,9 @@ final class CapacityCheck {
 
   /** After this many candidates were fine alone, the less slow ones only shared a path too. */
   private static final int MAX_CLEARED_HOSTS = 3;
+
+  /** A window of these fills an adapter, and a trial has so many that a late one is negligible. */
+  private static final int BYTES = 256 << 10;
 
   /** All ranks of one host send to those of another, as far as both have ranks. */
   private record Flow(int from, int to) {}
@@ -53,7 +56,13 @@ final class CapacityCheck {
   private final long maxTrialNanos;
   private final double minRatio;
 
-  CapacityCheck(int rank, HostIndex hosts, Summary summary, LoadMeter meter, long maxTrialNanos, double tolerance) {
+  CapacityCheck(
+      int rank,
+      HostIndex hosts,
+      Summary summary,
+      LoadMeter meter,
+      long maxTrialNanos,
+      double tolerance) {
     this.rank = rank;
     this.hosts = hosts;
     this.summary = summary;
@@ -64,7 +73,10 @@ final class CapacityCheck {
 
   /** Has each host of several ranks send to the next, in two or three rounds, and retests. */
   List<Finding> findShortHosts() {
-    Set<String> named = summary.findings().stream().flatMap(finding -> finding.hosts().stream()).collect(Collectors.toSet());
+    Set<String> named =
+        summary.findings().stream()
+            .flatMap(finding -> finding.hosts().stream())
+            .collect(Collectors.toSet());
     List<Integer> ring =
         IntStream.range(0, hosts.countHosts())
             .filter(host -> hosts.getRanks(host).size() > 1 && !named.contains(hosts.getName(host)))
@@ -92,14 +104,18 @@ final class CapacityCheck {
     candidates.removeAll(goodHosts);
     candidates.sort(Comparator.comparingDouble(host -> -slowdowns.getOrDefault(host, 0.0)));
     List<Finding> findings = new ArrayList<>();
-    for (int index = 0; index < candidates.size() && index - findings.size() < MAX_CLEARED_HOSTS; index++) {
+    for (int index = 0;
+        index < candidates.size() && index - findings.size() < MAX_CLEARED_HOSTS;
+        index++) {
       int host = candidates.get(index);
       ring.stream()
           .filter(goodHosts::contains)
           .map(partner -> new Flow(host, partner))
           .filter(flow -> standards.containsKey(getKind(flow)))
           .min(Comparator.comparingInt(flow -> getKind(flow).level))
-          .ifPresent(flow -> retestHost(flow, Objects.requireNonNull(standards.get(getKind(flow))), findings));
+          .ifPresent(
+              flow ->
+                  retestHost(flow, Objects.requireNonNull(standards.get(getKind(flow))), findings));
     }
     return findings;
   }
@@ -109,27 +125,35 @@ final class CapacityCheck {
     Map<Integer, List<Flow>> rounds = new TreeMap<>();
     for (int index = 0; index < count; index++) {
       int round = index == count - 1 && count % 2 == 1 ? 2 : index % 2;
-      rounds.computeIfAbsent(round, unused -> new ArrayList<>()).add(new Flow(ring.get(index), ring.get((index + 1) % count)));
+      rounds
+          .computeIfAbsent(round, unused -> new ArrayList<>())
+          .add(new Flow(ring.get(index), ring.get((index + 1) % count)));
     }
     Map<Flow, Double> rates = new LinkedHashMap<>();
     for (List<Flow> flows : rounds.values()) {
       double[] measured = measure(flows, Integer.MAX_VALUE, false);
-      IntStream.range(0, flows.size()).forEach(index -> rates.put(flows.get(index), measured[index]));
+      IntStream.range(0, flows.size())
+          .forEach(index -> rates.put(flows.get(index), measured[index]));
     }
     return rates;
   }
 
   /** The upper quartile is the standard, and its distance from the maximum about one deviation. */
   private Map<Kind, Standard> findStandards(Map<Flow, Double> rates) {
-    Map<Kind, List<Map.Entry<Flow, Double>>> kinds = rates.entrySet().stream().collect(Collectors.groupingBy(entry -> getKind(entry.getKey())));
+    Map<Kind, List<Map.Entry<Flow, Double>>> kinds =
+        rates.entrySet().stream().collect(Collectors.groupingBy(entry -> getKind(entry.getKey())));
     Map<Kind, Standard> standards = new HashMap<>();
     kinds.forEach(
         (kind, entries) -> {
           entries.sort(Map.Entry.comparingByValue());
-          Map.Entry<Flow, Double> quartile = entries.get((int) OrderStatistics.getNearestRank(entries.size(), 0.75) - 1);
-          double scatter = Math.pow(entries.get(entries.size() - 1).getValue() / quartile.getValue(), 3);
+          Map.Entry<Flow, Double> quartile =
+              entries.get((int) OrderStatistics.getNearestRank(entries.size(), 0.75) - 1);
+          double scatter =
+              Math.pow(entries.get(entries.size() - 1).getValue() / quartile.getValue(), 3);
           if (entries.size() > 1 && quartile.getValue() > 0) {
-            standards.put(kind, new Standard(quartile.getKey(), quartile.getValue(), Math.max(minRatio, scatter)));
+            standards.put(
+                kind,
+                new Standard(quartile.getKey(), quartile.getValue(), Math.max(minRatio, scatter)));
           }
         });
     return standards;
@@ -146,7 +170,9 @@ final class CapacityCheck {
     if (rate > 0 && rate * standard.ratio < expected) {
       String name = hosts.getName(flow.from);
       int count = getKind(flow).streamCount;
-      findings.add(createFinding(Scope.HOST, List.of(name), name + ": " + count + " ranks", count, rate, expected));
+      findings.add(
+          createFinding(
+              Scope.HOST, List.of(name), name + ": " + count + " ranks", count, rate, expected));
     }
   }
 
@@ -164,22 +190,35 @@ final class CapacityCheck {
     if (racks.size() < 3) {
       return List.of();
     }
-    List<List<Flow>> loads = racks.values().stream().map(rack -> planUplinkLoad(rack, racks.values())).toList();
+    List<List<Flow>> loads =
+        racks.values().stream().map(rack -> planUplinkLoad(rack, racks.values())).toList();
     double[] rates = loads.stream().mapToDouble(flows -> measure(flows, 1, true)[0]).toArray();
     double bestRate = OrderStatistics.computePercentile(rates, 0.75);
-    double linkRate = summary.tiers().stream().filter(tier -> tier.level() > 0).mapToDouble(Tier::bandwidthBytesPerSecond).min().orElse(0);
+    double linkRate =
+        summary.tiers().stream()
+            .filter(tier -> tier.level() > 0)
+            .mapToDouble(Tier::bandwidthBytesPerSecond)
+            .min()
+            .orElse(0);
     IntToDoubleFunction expected = index -> Math.min(bestRate, linkRate * loads.get(index).size());
     // A slow uplink also limits the racks that send to it, so only the slowest one is named.
-    int worst = IntStream.range(0, rates.length).boxed().min(Comparator.comparingDouble(index -> rates[index] / expected.applyAsDouble(index))).orElseThrow();
+    int worst =
+        IntStream.range(0, rates.length)
+            .boxed()
+            .min(Comparator.comparingDouble(index -> rates[index] / expected.applyAsDouble(index)))
+            .orElseThrow();
     double threshold = expected.applyAsDouble(worst) / minRatio / minRatio;
     double rate = rates[worst] < threshold ? measure(loads.get(worst), 1, true)[0] : rates[worst];
     if (rate == 0 || rate >= threshold) {
       return List.of();
     }
-    List<String> names = List.copyOf(racks.values()).get(worst).stream().map(hosts::getName).toList();
+    List<String> names =
+        List.copyOf(racks.values()).get(worst).stream().map(hosts::getName).toList();
     int count = loads.get(worst).size();
-    String subject = "the uplink of the rack of " + String.join(", ", names) + ": " + count + " hosts";
-    return List.of(createFinding(Scope.UPLINK, names, subject, count, rate, expected.applyAsDouble(worst)));
+    String subject =
+        "the uplink of the rack of " + String.join(", ", names) + ": " + count + " hosts";
+    return List.of(
+        createFinding(Scope.UPLINK, names, subject, count, rate, expected.applyAsDouble(worst)));
   }
 
   /** Spreads a rack's flows over all other racks, so that only its own uplink is the limit. */
@@ -203,12 +242,13 @@ final class CapacityCheck {
     for (int index = 0; index < flows.size(); index++) {
       Flow flow = flows.get(index);
       boolean sends = flow.from == host;
-      if ((sends || flow.to == host) && position < Math.min(maxStreamCount, getKind(flow).streamCount)) {
+      if ((sends || flow.to == host)
+          && position < Math.min(maxStreamCount, getKind(flow).streamCount)) {
         int partner = hosts.getRanks(sends ? flow.to : flow.from).get(position);
         role = new LoadMeter.Role(partner, sends, !sends, List.of(together ? 0 : index));
       }
     }
-    return meter.measureRates(role, flows.size(), LoadMeter.LARGE_BYTES, maxTrialNanos);
+    return meter.measureRates(role, flows.size(), BYTES, maxTrialNanos);
   }
 
   private Kind getKind(Flow flow) {
@@ -222,7 +262,12 @@ final class CapacityCheck {
   }
 
   private static Finding createFinding(
-      Scope scope, List<String> names, String subject, int linkCount, double rate, double expected) {
+      Scope scope,
+      List<String> names,
+      String subject,
+      int linkCount,
+      double rate,
+      double expected) {
     String description =
         subject
             + " together at "
@@ -233,6 +278,15 @@ final class CapacityCheck {
             + Formats.formatBandwidth(expected)
             + ")";
     return new Finding(
-        scope, List.of(), names, Verdict.SLOW, linkCount, description, Set.of(Symptom.BANDWIDTH), Direction.BOTH, List.of(), expected / rate);
+        scope,
+        List.of(),
+        names,
+        Verdict.SLOW,
+        linkCount,
+        description,
+        Set.of(Symptom.BANDWIDTH),
+        Direction.BOTH,
+        List.of(),
+        expected / rate);
   }
 }

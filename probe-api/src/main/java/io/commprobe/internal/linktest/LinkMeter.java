@@ -12,6 +12,7 @@ import io.commprobe.internal.pair.PairRunner;
 import io.commprobe.internal.protocol.CallFailure;
 import io.commprobe.internal.protocol.CollectiveCall;
 import io.commprobe.internal.sampling.SamplingLimits;
+import io.commprobe.internal.stats.SampleError;
 import io.commprobe.internal.transport.Endpoint;
 import io.commprobe.internal.util.EnumMasks;
 import io.commprobe.internal.util.Log;
@@ -155,8 +156,8 @@ public final class LinkMeter {
                     usesMinimum ? forward.minMicros() : forward.medianMicros(), replyMicros),
                 subtractReply(
                     usesMinimum ? reverse.minMicros() : reverse.medianMicros(), replyMicros),
-                (float) latency.relativeError(),
-                (float) Math.max(forward.relativeError(), reverse.relativeError()),
+                estimateError(latency),
+                Math.max(estimateError(forward), estimateError(reverse)),
                 Verdict.OK,
                 Set.of())
             .withFlag(Link.Flag.DIRECTIONAL, transfer.reverse().isPresent())
@@ -164,11 +165,20 @@ public final class LinkMeter {
             .withFlag(Link.Flag.LATENCY_CPU_WAIT, latencyWaited)
             .withFlag(Link.Flag.TRANSFER_MINIMUM, usesMinimum);
     double spread = (getSpread(forward) + getSpread(reverse)) / 2;
-    return new LinkObservation(link, latencyWait, transferWait, (float) spread, (float) stallRatio);
+    LinkObservation observation =
+        new LinkObservation(link, latencyWait, transferWait, (float) spread, (float) stallRatio);
+    Log.LOG.debug("measured {}", observation);
+    return observation;
   }
 
   private static float subtractReply(double micros, double replyMicros) {
     return (float) Math.max(micros - replyMicros, micros / 2);
+  }
+
+  private static float estimateError(Timing timing) {
+    return (float)
+        SampleError.estimateError(
+            timing.medianMicros(), timing.minMicros(), timing.relativeError());
   }
 
   private static double getStallRatio(Timing timing) {

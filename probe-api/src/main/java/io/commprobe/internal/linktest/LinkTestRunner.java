@@ -1,6 +1,5 @@
 package io.commprobe.internal.linktest;
 
-import io.commprobe.internal.sampling.LoadMeter;
 import io.commprobe.Caveat;
 import io.commprobe.Mode;
 import io.commprobe.Progress;
@@ -12,6 +11,7 @@ import io.commprobe.internal.diagnosis.Summary;
 import io.commprobe.internal.pair.PairRunner;
 import io.commprobe.internal.protocol.CollectiveCall;
 import io.commprobe.internal.protocol.ControlPlane;
+import io.commprobe.internal.sampling.LoadMeter;
 import io.commprobe.internal.sampling.SamplingLimits;
 import io.commprobe.internal.transport.Endpoint;
 import io.commprobe.internal.util.Checks;
@@ -188,7 +188,10 @@ public final class LinkTestRunner {
   private void measureTotals(Summary summary) {
     int half = schedule.getHalf(self.rank);
     // A dead link would cost its timeout again.
-    int count = summary.counts().failed() > 0 ? 0 : Math.min(summaries.size(), half < 0 ? 1 : LOADED_ROUND_COUNT);
+    int count =
+        summary.counts().failed() > 0
+            ? 0
+            : Math.min(summaries.size(), half < 0 ? 1 : LOADED_ROUND_COUNT);
     boolean both = options.mode() == Mode.BIDIRECTIONAL;
     for (int round = 0; round < count; round++) {
       int partner = schedule.partner(round, self.rank);
@@ -199,15 +202,22 @@ public final class LinkTestRunner {
       }
       double total = loadMeter.measureRates(role, 1, options.bytes(), linkBudgetNanos)[0];
       RoundSummary old = summaries.get(round);
-      summaries.set(round, new RoundSummary(round, old.links(), old.maxLatencyMicros(), old.minBytesPerSecond(), total));
+      summaries.set(
+          round,
+          new RoundSummary(
+              round, old.links(), old.maxLatencyMicros(), old.minBytesPerSecond(), total));
     }
   }
 
   private Summary checkCapacity(Summary summary) {
-    CapacityCheck check = new CapacityCheck(self.rank, hosts, summary, loadMeter, linkBudgetNanos, options.criteria().tolerance());
+    CapacityCheck check =
+        new CapacityCheck(
+            self.rank, hosts, summary, loadMeter, linkBudgetNanos, options.criteria().tolerance());
     // Only links that slowed each other can have filled an uplink.
     boolean checksUplinks = summary.findings().isEmpty() && summary.counts().contended() > 0;
-    return summary.addFindings(check.findShortHosts()).addFindings(checksUplinks ? check.findShortUplink() : List.of());
+    return summary
+        .addFindings(check.findShortHosts())
+        .addFindings(checksUplinks ? check.findShortUplink() : List.of());
   }
 
   private void keepOwnLink(LinkObservation observation) {

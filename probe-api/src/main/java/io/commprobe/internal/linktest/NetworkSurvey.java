@@ -1,17 +1,15 @@
 package io.commprobe.internal.linktest;
 
-import io.commprobe.internal.diagnosis.Metric;
-import java.util.Map;
 import io.commprobe.Caveat;
 import io.commprobe.Mode;
 import io.commprobe.internal.diagnosis.LinkHistory;
 import io.commprobe.internal.diagnosis.LinkObservation;
+import io.commprobe.internal.diagnosis.Metric;
 import io.commprobe.internal.diagnosis.ObservationSet;
 import io.commprobe.internal.diagnosis.TopologyInference;
 import io.commprobe.internal.pair.PairRunner;
 import io.commprobe.internal.protocol.CollectiveCall;
 import io.commprobe.internal.sampling.SamplingLimits;
-import io.commprobe.internal.stats.OrderStatistics;
 import io.commprobe.internal.transport.Endpoint;
 import io.commprobe.internal.util.HostIndex;
 import io.commprobe.links.Link;
@@ -20,6 +18,7 @@ import io.commprobe.links.Topology;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 
 /**
@@ -28,14 +27,16 @@ import java.util.Set;
  * @param topology the given one, Slurm's, or an inferred one
  * @param bytesPerSecondOfHost the bandwidth of each host's fastest link, in the order of {@link
  *     HostIndex}; 0 if it has none
- * @param latencyMicrosOfHost the lowest latency of each host; 0 if none was measured without CPU waits
+ * @param latencyMicrosOfHost the lowest latency of each host; 0 if none was measured without CPU
+ *     waits
  * @param slurmNames the name that Slurm knows a host by, where it differs from the host's name
  */
 public record NetworkSurvey(
     Topology topology,
     List<Double> bytesPerSecondOfHost,
     List<Double> latencyMicrosOfHost,
-    Set<Caveat> caveats, Map<String, String> slurmNames) {
+    Set<Caveat> caveats,
+    Map<String, String> slurmNames) {
   /** The smallest size whose time is mostly that of the wire, also on the fastest links. */
   private static final int BYTES = 256 << 10;
 
@@ -84,14 +85,21 @@ public record NetworkSurvey(
   }
 
   private static NetworkSurvey summarize(
-      HostIndex hosts, Topology known, ObservationSet observations, Set<Caveat> caveats, SlurmEnvironment slurm) {
+      HostIndex hosts,
+      Topology known,
+      ObservationSet observations,
+      Set<Caveat> caveats,
+      SlurmEnvironment slurm) {
     List<Double> speeds = new ArrayList<>(Collections.nCopies(hosts.countHosts(), 0.0));
     List<Double> latencies = new ArrayList<>(speeds);
     for (LinkHistory history : observations.getHistories()) {
       Link link = history.getLink();
       for (int host : new int[] {hosts.getHost(link.rankA()), hosts.getHost(link.rankB())}) {
-        speeds.set(host, Math.max(speeds.get(host), Link.toBytesPerSecond(BYTES, link.worseTransferMicros())));
-        if (history.hasValue(Metric.LATENCY) && (latencies.get(host) == 0 || link.latencyMicros() < latencies.get(host))) {
+        speeds.set(
+            host,
+            Math.max(speeds.get(host), Link.toBytesPerSecond(BYTES, link.worseTransferMicros())));
+        if (history.hasValue(Metric.LATENCY)
+            && (latencies.get(host) == 0 || link.latencyMicros() < latencies.get(host))) {
           latencies.set(host, (double) link.latencyMicros());
         }
       }
@@ -102,6 +110,7 @@ public record NetworkSurvey(
             : TopologyInference.infer(hosts, observations.getHistories()).topology(),
         speeds,
         latencies,
-        caveats, slurm.nodeNames());
+        caveats,
+        slurm.nodeNames());
   }
 }

@@ -126,6 +126,12 @@ public final class PlacementRunner {
         self.createConditions(
             IntStream.range(0, self.size).boxed().toList(), Mode.BIDIRECTIONAL, epochMillis);
     return PlacementSearch.createPlacement(
-        solution, network, survey.latencyMicros() / 1e6, Map.of(), survey.caveats(), conditions);
+        solution,
+        network,
+        survey.latencyMicrosOfHost().stream().mapToDouble(Double::doubleValue).average().orElse(0)
+            / 1e6,
+        survey.slurmNames(),
+        survey.caveats(),
+        conditions);
   }
 }

@@ -25,8 +25,8 @@ public final class LoadMeter {
   /** A trial lasts this many barriers, which makes the barrier 1% of the interval. */
   private static final int BARRIER_RATIO = 100;
 
-  /** Spans several of a real scheduler's time slices. */
-  private static final long MIN_REAL_NANOS = 10_000_000;
+  /** Spans several of a scheduler's time slices, and enough messages for one to be late. */
+  private static final long MIN_TRIAL_NANOS = 10_000_000;
 
   /** A short trial is dominated by latency, so its rate predicts no more than this multiple. */
   private static final int MAX_GROWTH = 16;
@@ -110,7 +110,7 @@ public final class LoadMeter {
       long pairNanos = stream.agreeOnDuration(start + intervalNanos - released);
       long[] maxima = call.max(released - start, stream.predictMinVolumeNanos(), -pairNanos);
       barrierNanos = Math.min(barrierNanos, maxima[0]);
-      long minNanos = Math.max(maxima[1], self.machine.needsWarmUp() ? MIN_REAL_NANOS : 0);
+      long minNanos = Math.max(maxima[1], MIN_TRIAL_NANOS);
       long trialNanos = Math.min(maxTrialNanos, Math.max(minNanos, BARRIER_RATIO * barrierNanos));
       // The first trial opens connections. In a full one, no stream ends in half of the time.
       if (trial >= MAX_PARTIAL_TRIALS || (trial > 0 && -maxima[2] >= trialNanos / 2)) {
