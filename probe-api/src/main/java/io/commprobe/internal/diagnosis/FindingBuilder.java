@@ -205,7 +205,9 @@ final class FindingBuilder {
   /** Returns the values and the verdict of a link that has these symptoms in confirmed causes. */
   static Link getFaultyLink(LinkHistory history, Set<Symptom> symptoms) {
     Link link = history.getLink();
-    if (symptoms.contains(Symptom.TIMEOUT) || symptoms.contains(Symptom.CORRUPTION)) {
+    if (history.getBest().hasFailed()) {
+      return link;
+    } else if (symptoms.contains(Symptom.TIMEOUT) || symptoms.contains(Symptom.CORRUPTION)) {
       return Link.failed(link.rankA(), link.rankB())
           .withFlag(Link.Flag.TIMED_OUT, symptoms.contains(Symptom.TIMEOUT))
           .withFlag(Link.Flag.CORRUPTED, symptoms.contains(Symptom.CORRUPTION));

@@ -5,6 +5,7 @@ import io.commprobe.internal.util.HostIndex;
 import io.commprobe.links.Direction;
 import io.commprobe.links.Finding.Scope;
 import io.commprobe.links.Link;
+import io.commprobe.links.Verdict;
 import java.util.Collection;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -80,7 +81,8 @@ record FindingText(
               + ")"
               + describeDirection(direction);
       case INTERMITTENT -> "stalled intermittently";
-      case TIMEOUT -> "timed out";
+      case TIMEOUT ->
+          link.verdict() == Verdict.FAILED && link.flags().isEmpty() ? "failed" : "timed out";
       case CORRUPTION -> "corrupted data";
     };
   }

@@ -23,20 +23,12 @@ public record LinkObservation(
   /** The length of one encoded observation. */
   public static final int LONG_COUNT = 6;
 
-  /** Half of the time is outside the timed batches, so all waits may fall into the other half. */
-  private static final double WAIT_WEIGHT = 2;
-
-  /** Waits below this share of a measurement leave most of its batches, and the median, alone. */
-  private static final double MAX_NEGLIGIBLE_WAIT = 0.1;
+  /** Even a sum of a hundred random waits varies by one part in this many. */
+  private static final double MAX_WAIT_OVER_SPREAD = 10;
 
   /** Returns values that were measured elsewhere, of whose noise nothing is known. */
   public static LinkObservation of(Link link) {
     return new LinkObservation(link, 0, 0, 1, 1);
-  }
-
-  /** Returns whether CPU waits of this share of a measurement can have changed its median. */
-  public static boolean isSignificantWait(double share) {
-    return share > MAX_NEGLIGIBLE_WAIT;
   }
 
   /** Returns this observation with other flags or times. */
@@ -51,16 +43,18 @@ public record LinkObservation(
 
   /** Returns whether CPU waits can have changed a metric's median. */
   public boolean hasCpuWait(Metric metric) {
-    return isSignificantWait(getWait(metric));
+    return metric.isSignificantWait(getWait(metric));
   }
 
   /**
    * Returns the least that a time can have been without the CPU waits. Waits only add time, so a
-   * fast value always clears a link, but only this bound can confirm that one is slow.
+   * fast value always clears a link, but only this bound can confirm that one is slow. They explain
+   * at most their share of a time, and little of one that every message repeats.
    */
   public double getLowerBoundMicros(Metric metric) {
-    return metric.getMicros(link)
-        * (hasCpuWait(metric) ? Math.max(0, 1 - WAIT_WEIGHT * getWait(metric)) : 1);
+    double share = hasCpuWait(metric) ? Math.min(1, getWait(metric)) : 0;
+    double maxShare = metric == Metric.TRANSFER ? MAX_WAIT_OVER_SPREAD * (spread - 1) : 1;
+    return metric.getMicros(link) * (1 - Math.min(share, maxShare));
   }
 
   private float getWait(Metric metric) {

@@ -93,10 +93,11 @@ final class CapacityCheck {
     rates.forEach(
         (flow, rate) -> {
           Standard standard = standards.get(getKind(flow));
-          for (int host : standard == null ? new int[0] : new int[] {flow.from, flow.to}) {
-            slowdowns.merge(host, standard.bytesPerSecond / rate, Math::min);
+          if (standard != null) {
+            slowdowns.merge(flow.from, standard.bytesPerSecond / rate, Math::min);
+            slowdowns.merge(flow.to, standard.bytesPerSecond / rate, Math::min);
             if (rate * standard.ratio >= standard.bytesPerSecond) {
-              goodHosts.add(host);
+              goodHosts.addAll(List.of(flow.from, flow.to));
             }
           }
         });

@@ -7,6 +7,7 @@ import io.commprobe.ProbeException.Kind;
 import io.commprobe.Timing;
 import io.commprobe.internal.diagnosis.LinkClassifier;
 import io.commprobe.internal.diagnosis.LinkObservation;
+import io.commprobe.internal.diagnosis.Metric;
 import io.commprobe.internal.diagnosis.RankPair;
 import io.commprobe.internal.pair.PairRunner;
 import io.commprobe.internal.protocol.CallFailure;
@@ -138,15 +139,17 @@ public final class LinkMeter {
       RankPair pair, Timing latency, Measurement transfer, float latencyWait, float transferWait) {
     Timing forward = transfer.timing();
     Timing reverse = transfer.reverse().orElse(forward);
-    boolean latencyWaited = LinkObservation.isSignificantWait(latencyWait);
-    boolean transferWaited = LinkObservation.isSignificantWait(transferWait);
+    boolean latencyWaited = Metric.LATENCY.isSignificantWait(latencyWait);
+    boolean transferWaited = Metric.TRANSFER.isSignificantWait(transferWait);
     double replyMicros = mode == Mode.PING_PONG && !latencyWaited ? latency.minMicros() : 0;
     // After CPU waits the median measures the scheduler, and the fastest message the link.
     boolean usesMinimum = transferWaited && mode == Mode.PING_PONG;
+    // Any wait lengthens a mean, so a stall counts only beyond them. They may all fall into the
+    // half of a measurement that is timed.
     double stallRatio =
         Math.max(
-            latencyWaited ? 1 : getStallRatio(latency),
-            transferWaited ? 1 : Math.max(getStallRatio(forward), getStallRatio(reverse)));
+            getStallRatio(latency) * (1 - 2 * latencyWait),
+            Math.max(getStallRatio(forward), getStallRatio(reverse)) * (1 - 2 * transferWait));
     Link link =
         new Link(
                 pair.rankA(),
@@ -164,9 +167,10 @@ public final class LinkMeter {
             .withFlag(Link.Flag.INTERMITTENT, stallRatio > LinkClassifier.STALL_RATIO)
             .withFlag(Link.Flag.LATENCY_CPU_WAIT, latencyWaited)
             .withFlag(Link.Flag.TRANSFER_MINIMUM, usesMinimum);
-    double spread = (getSpread(forward) + getSpread(reverse)) / 2;
+    double spread = getSpread(forward.minMicros() > reverse.minMicros() ? forward : reverse);
     LinkObservation observation =
-        new LinkObservation(link, latencyWait, transferWait, (float) spread, (float) stallRatio);
+        new LinkObservation(
+            link, latencyWait, transferWait, (float) spread, (float) Math.max(1, stallRatio));
     Log.LOG.debug("measured {}", observation);
     return observation;
   }
