@@ -11,7 +11,7 @@ import java.util.Set;
 /**
  * A confirmed fault, or its end. A fault of a host or an uplink is one event, however many links it
  * affects; the ranks and values are then those of one of these links. A slowed computation has the
- * scope CPU, its slowest rank at both ends, and no link values.
+ * scope CPU, one of its ranks at both ends, and no link values.
  *
  * @param change whether the fault began or ended
  * @param rankA the lower rank of the link
@@ -81,19 +81,15 @@ public record LinkEvent(
     boolean isSameKind = hostA.equals(hostB) == link.hostA().equals(link.hostB());
     return switch (scope) {
       case LINK, HOST_PAIR -> hasA && hasB && isSameKind;
-      case HOST, UPLINK -> hasA != hasB;
-      case RANK -> (hasA || hasB) && isSameKind;
+      case UPLINK -> hasA != hasB;
+      case HOST, RANK -> (hasA || hasB) && isSameKind;
       case CPU -> (hasA || hasB) && !isComputation();
     };
   }
 
   /** Returns the component at fault as text, such as "host node2". */
   public String describeComponent() {
-    String names =
-        String.join(", ", hosts.subList(0, Math.min(MAX_NAMED_HOSTS, hosts.size())))
-            + (hosts.size() > MAX_NAMED_HOSTS
-                ? " and " + (hosts.size() - MAX_NAMED_HOSTS) + " more"
-                : "");
+    String names = Formats.formatList(hosts, MAX_NAMED_HOSTS);
     String members =
         ranks.size() == 1
             ? Formats.formatRank(ranks.get(0), names)
@@ -105,7 +101,11 @@ public record LinkEvent(
               + " and "
               + Formats.formatRank(rankB, hostB);
       case HOST_PAIR -> "the link between hosts " + hostA + " and " + hostB;
-      case UPLINK -> "the uplink of " + names;
+      case UPLINK ->
+          (hosts.containsAll(List.of(hostA, hostB))
+                  ? "the network between the switches of "
+                  : "the uplink of ")
+              + names;
       case CPU -> (isComputation() ? "the computation of " : "the CPU of ") + members;
       case RANK -> ranks.size() == 1 ? members : "the network of " + members;
       case HOST -> members;

@@ -24,6 +24,15 @@ public interface LinkMonitor {
    */
   void step();
 
+  /**
+   * Counts a step like {@link #step()}, and monitors the computation too. A rank or host whose
+   * computation has slowed against its own history and its peers becomes a fault of the scope CPU,
+   * and the snapshot has the {@link StepTimes}. It adds no synchronization.
+   *
+   * @param computeNanos this step's time outside communication; a negative value is ignored
+   */
+  void step(long computeNanos);
+
   /** Returns what the monitor has done so far. */
   Statistics statistics();
 

@@ -179,10 +179,14 @@ class LinkMonitorTest {
             .get(2);
 
     assertThat(snapshot.faults()).extracting(LinkEvent::ranks).containsExactly(List.of(1, 3));
-    assertThat(snapshot.links()).hasSize(6).isSubsetOf(samples);
+    assertThat(snapshot.links())
+        .hasSize(6)
+        .usingRecursiveFieldByFieldElementComparatorIgnoringFields("age")
+        .isSubsetOf(samples);
+    assertThat(snapshot.links()).allMatch(link -> link.age().compareTo(Duration.ZERO) > 0);
     assertThat(snapshot.links().get(4).now().bandwidthBytesPerSecond())
         .isCloseTo(1e9, withinPercentage(15));
-    assertThat(snapshot.links().get(4).baseline().bandwidthBytesPerSecond())
+    assertThat(snapshot.faults().get(0).baseline().bandwidthBytesPerSecond())
         .isCloseTo(4e9, withinPercentage(15));
     assertThat(snapshot.hosts())
         .hasSize(4)
@@ -196,7 +200,10 @@ class LinkMonitorTest {
     Results.save(snapshot, directory.resolve("monitor.json"));
     assertThat(Results.load(directory.resolve("monitor.json"))).isEqualTo(snapshot);
     assertThat(TextReport.of(snapshot))
-        .contains("1 open fault", "rank 1 (node1) and rank 3 (node3) has degraded", "4 of 4");
+        .contains(
+            "1 open fault",
+            "rank 1 (node1) and rank 3 (node3) is slower than its peers from the start",
+            "4 of 4");
   }
 
   @Test
@@ -302,16 +309,18 @@ class LinkMonitorTest {
   @CsvSource({"700", "701", "703", "720", "780"})
   void continuesAfterLostMessages(int lost) {
     AtomicInteger sent = new AtomicInteger();
+    AtomicInteger started = new AtomicInteger();
     SimulatedJob.run(
         createNetwork()
             .faults(
                 m ->
-                    m.bytes() != 3 && sent.incrementAndGet() / 3 == lost
+                    started.get() == 4 && m.bytes() != 3 && sent.incrementAndGet() / 3 == lost
                         ? Fate.LOST
                         : Fate.DELIVERED),
         ProbeOptions.builder().timeout(Duration.ofSeconds(1)),
         (probe, comm) -> {
           LinkMonitor monitor = probe.monitor();
+          started.incrementAndGet();
           ByteBuffer halo = ByteBuffer.allocate(3);
           for (int step = 0; step < 120; step++) {
             SimulatedNetwork.compute(comm, Duration.ofSeconds(1));

@@ -23,6 +23,13 @@ final class MonitoredJob {
   /** An event and its simulated time. */
   record TimedEvent(double seconds, LinkEvent event) {}
 
+  /** Where the application calls the monitor. */
+  enum Loop {
+    BEFORE_BARRIER,
+    AFTER_BARRIER,
+    NO_BARRIER
+  }
+
   /** What one rank saw. */
   record Outcome(List<TimedEvent> events, double seconds, MonitorSnapshot snapshot) {
     List<String> describeEvents() {
@@ -37,6 +44,7 @@ final class MonitoredJob {
   final List<String> hosts;
   private final int ranksPerHost;
   private double clockSeconds;
+  private boolean passesComputeTime;
 
   MonitoredJob(int hostCount, int ranksPerHost, long seed) {
     this.ranksPerHost = ranksPerHost;
@@ -91,7 +99,16 @@ final class MonitoredJob {
     return this;
   }
 
+  MonitoredJob passComputeTime() {
+    passesComputeTime = true;
+    return this;
+  }
+
   List<Outcome> run(int stepCount, boolean hasBarrier, Load load) {
+    return run(stepCount, hasBarrier ? Loop.BEFORE_BARRIER : Loop.NO_BARRIER, load);
+  }
+
+  List<Outcome> run(int stepCount, Loop loop, Load load) {
     return network
         .build()
         .run(
@@ -104,11 +121,18 @@ final class MonitoredJob {
               LinkMonitor monitor = Probe.over(comm).monitor(options);
               long start = comm.nanoTime();
               for (int step = 0; step < stepCount; step++) {
-                SimulatedNetwork.compute(
-                    comm, Duration.ofNanos((long) (1e9 * load.getSeconds(comm.rank(), step))));
+                long nanos = (long) (1e9 * load.getSeconds(comm.rank(), step));
+                SimulatedNetwork.compute(comm, Duration.ofNanos(nanos));
                 clockSeconds = Math.max(clockSeconds, comm.nanoTime() / 1e9);
-                monitor.step();
-                if (hasBarrier) {
+                if (loop == Loop.AFTER_BARRIER) {
+                  SimulatedNetwork.awaitBarrier(comm);
+                }
+                if (passesComputeTime) {
+                  monitor.step(nanos);
+                } else {
+                  monitor.step();
+                }
+                if (loop == Loop.BEFORE_BARRIER) {
                   SimulatedNetwork.awaitBarrier(comm);
                 }
               }

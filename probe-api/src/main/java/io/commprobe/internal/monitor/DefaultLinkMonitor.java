@@ -2,6 +2,7 @@ package io.commprobe.internal.monitor;
 
 import io.commprobe.Mode;
 import io.commprobe.ProbeException;
+import io.commprobe.internal.linktest.LinkTestRunner;
 import io.commprobe.internal.pair.PairRunner;
 import io.commprobe.internal.protocol.CallFailure;
 import io.commprobe.internal.protocol.CallGuard;
@@ -12,22 +13,17 @@ import io.commprobe.internal.transport.Endpoint;
 import io.commprobe.internal.util.Checks;
 import io.commprobe.internal.util.HostIndex;
 import io.commprobe.internal.util.Log;
-import io.commprobe.links.Finding;
 import io.commprobe.links.Schedule;
 import io.commprobe.monitor.LinkEvent;
 import io.commprobe.monitor.LinkMonitor;
+import io.commprobe.monitor.LinkSample;
 import io.commprobe.monitor.MonitorOptions;
 import io.commprobe.monitor.MonitorSnapshot;
 import io.commprobe.monitor.MonitorSnapshot.Coverage;
-import io.commprobe.monitor.MonitorSnapshot.HostState;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.BitSet;
-import java.util.Comparator;
 import java.util.List;
-import java.util.Set;
-import java.util.TreeMap;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** Counts steps, and at some of them tries to synchronize with the other ranks and measure. */
@@ -35,28 +31,37 @@ public final class DefaultLinkMonitor implements LinkMonitor {
   /** The clock is read once in this many steps, to notice that steps have become longer. */
   private static final int CLOCK_PERIOD = 8;
 
+  /** Beside a step of this length, the clock costs nothing and is read every time. */
+  private static final long LONG_STEP_NANOS = 1_000_000;
+
+  private static final long ANALYSIS_PERIOD_NANOS = 500_000_000;
   private static final long WARM_UP_WAIT_NANOS = 100_000_000;
 
   private final Endpoint self;
   private final CallGuard guard;
-  private final PairRunner pairs;
   private final Schedule schedule;
   private final HostIndex hosts;
   private final Rendezvous rendezvous;
   private final SharedState state;
   private final LinkSampler sampler;
+
   private final RoundRunner rounds;
   private final LivenessDetector liveness;
+  private final ComputeHistory history;
+  private final ComputeAnalysis analysis;
   private final OverheadLimiter limiter;
   private final EventPublisher publisher;
   private final long startNanos;
 
   private long step;
   private long nextAttemptStep = 1;
+  private long nextClockStep = 1;
+  private long lastClockNanos;
   private long lastUpdateStep;
   private long lastUpdateNanos;
   private long overdueNanos;
   private long lastRoundNanos;
+  private long lastAnalysisNanos;
   private long spentNanos;
   private long failureCount;
   private long skippedCount;
@@ -71,14 +76,12 @@ public final class DefaultLinkMonitor implements LinkMonitor {
       PairRunner pairs,
       Schedule schedule,
       MonitorOptions options) {
+    pairs.warmUp(Mode.PING_PONG);
     pairs.warmUp(Mode.STREAM);
     String description =
         control.appendSettings(
             "monitor of "
-                + schedule.description()
-                + " (digest "
-                + Long.toHexString(schedule.fingerprint())
-                + ")"
+                + LinkTestRunner.describeSchedule(schedule)
                 + " with overhead "
                 + options.overhead()
                 + " and factor "
@@ -89,6 +92,7 @@ public final class DefaultLinkMonitor implements LinkMonitor {
             call -> new DefaultLinkMonitor(self, control, guard, pairs, call, schedule, options));
     monitor.warmUpRound();
     monitor.lastUpdateNanos = self.readClock();
+    monitor.history.updateBlock(0, monitor.lastUpdateNanos);
     return monitor;
   }
 
@@ -102,23 +106,29 @@ public final class DefaultLinkMonitor implements LinkMonitor {
       MonitorOptions options) {
     this.self = self;
     this.guard = guard;
-    this.pairs = pairs;
     this.schedule = schedule;
     call.setPhase("while starting the monitor");
     Checks.requireBetween("the number of pairs to monitor", 1, Long.MAX_VALUE, schedule.pairs());
     hosts = new HostIndex(self.description.hosts());
     rendezvous = control.createRendezvous(call);
     state = new SharedState(hosts);
-    sampler =
-        new LinkSampler(self, pairs, call, hosts, state, options, rendezvous.isRootCandidate());
+    sampler = new LinkSampler(self, pairs, call, hosts, state, schedule, options);
+
     rounds = new RoundRunner(self, hosts, schedule, state, sampler);
-    limiter =
-        new OverheadLimiter(
-            options.overhead(), rounds.runInitialRounds(call, rendezvous.isRootCandidate()));
+    rounds.runInitialTest(call, pairs);
+    BitSet all = new BitSet();
+    all.set(0, self.size);
+    long roundNanos = -self.readClock();
+    rounds.runRounds(call, all, 1);
+    limiter = new OverheadLimiter(options.overhead(), call.max(roundNanos + self.readClock())[0]);
     liveness = new LivenessDetector(self, hosts, rendezvous, state);
-    publisher = new EventPublisher(self, hosts, options, sampler.bytes);
+    history = new ComputeHistory(self.rank);
+    analysis = new ComputeAnalysis(hosts, self.rank, state, history);
+    publisher = new EventPublisher(self.rank, hosts, options, sampler.bytes);
+    rendezvous.setNoteSupplier(this::createNote);
     startNanos = self.readClock();
     lastRoundNanos = startNanos;
+    lastClockNanos = startNanos;
     if (self.rank == 0 && !sampler.hostsWithoutBaseline.isEmpty()) {
       Log.LOG.warn(
           "the saved baseline lacks {} of {} hosts, whose links learn their own: {}",
@@ -143,33 +153,49 @@ public final class DefaultLinkMonitor implements LinkMonitor {
 
   @Override
   public void step() {
-    if (++step == nextAttemptStep || (step % CLOCK_PERIOD == 0 && isOverdue())) {
-      runActiveStep();
+    if (++step == nextClockStep) {
+      checkClock();
     }
   }
 
-  private boolean isOverdue() {
-    if (!guard.isUsable()) {
-      return false;
+  @Override
+  public void step(long computeNanos) {
+    if (computeNanos >= 0) {
+      history.recordStep(step, computeNanos);
     }
-    long now = self.readClock();
-    return now - lastUpdateNanos > overdueNanos || liveness.isHeartbeatDue(now);
+    step();
   }
 
-  private void runActiveStep() {
+  private void checkClock() {
     if (!guard.isUsable()) {
       return;
     }
-    long arrivalNanos = self.readClock();
-    List<Sample> samples;
+    long now = self.readClock();
+    int period = now - lastClockNanos > LONG_STEP_NANOS ? 1 : CLOCK_PERIOD;
+    lastClockNanos = now;
+    history.updateBlock(step, now - spentNanos);
+    if (step == nextAttemptStep
+        || now - lastUpdateNanos > overdueNanos
+        || liveness.isHeartbeatDue(now)) {
+      runActiveStep(now);
+    }
+    nextClockStep = Math.min(nextAttemptStep, step + period);
+  }
+
+  private void runActiveStep(long arrivalNanos) {
+    List<LinkSample> samples;
     List<LinkEvent> events;
     synchronized (this) {
       limiter.addApplicationTime(step - lastUpdateStep, arrivalNanos - lastUpdateNanos);
       communicate(arrivalNanos);
-      samples = sampler.takeNewSamples();
-      List<Sample> candidates = new ArrayList<>(samples);
-      candidates.addAll(state.listRecoveries());
-      events = publisher.collectEvents(listOpenFaults(), candidates);
+      for (Note note : listNotes()) {
+        state.adoptFaults(note.faults());
+        limiter.recordDelayOfNeighbour(note.delayNanos());
+      }
+      samples = sampler.table.takeNewSamples();
+      List<FaultTable.Entry> entries = new ArrayList<>(state.faults.listEntries());
+      entries.addAll(liveness.updateLocalFaults(arrivalNanos - startNanos));
+      events = publisher.collectEvents(entries, arrivalNanos - startNanos);
     }
     publisher.publish(samples, events);
     synchronized (this) {
@@ -178,8 +204,17 @@ public final class DefaultLinkMonitor implements LinkMonitor {
       lastUpdateStep = step;
       lastUpdateNanos = self.readClock();
       spentNanos += lastUpdateNanos - arrivalNanos;
-      limiter.charge(lastUpdateNanos - arrivalNanos);
+      limiter.chargeTime(lastUpdateNanos - arrivalNanos);
     }
+  }
+
+  private long[] createNote() {
+    long delayNanos = limiter.getMaxDelayNanos(self.readClock() - lastClockNanos);
+    return new Note(delayNanos, history.getProfile(), state.encodeFaults()).encode();
+  }
+
+  private List<Note> listNotes() {
+    return rendezvous.listNotes().stream().map(Note::decode).toList();
   }
 
   /** Makes the attempt and sends the heartbeats that are due. */
@@ -200,6 +235,7 @@ public final class DefaultLinkMonitor implements LinkMonitor {
     if (waitNanos == 0) {
       return;
     }
+    liveness.countAttempt();
     skippedCount += state.getMeasuredRoundCount() == measuredRoundCount ? 1 : 0;
     if (isComplete) {
       limiter.recordCompleteAttempt();
@@ -228,10 +264,6 @@ public final class DefaultLinkMonitor implements LinkMonitor {
 
   /** Returns whether all ranks took part. */
   private boolean attemptRound(long waitNanos, long arrivalNanos) {
-    // A deoptimized loop must not confirm a fault. Compiling is too costly for every round.
-    if (!state.listSuspects().isEmpty()) {
-      pairs.warmUp(Mode.STREAM);
-    }
     Boolean isComplete =
         rendezvous.tryRun(
             step, StepSequence.computeHash(step), waitNanos, call -> runRound(call, arrivalNanos));
@@ -243,30 +275,42 @@ public final class DefaultLinkMonitor implements LinkMonitor {
     call.setPhase("in a round of the monitor");
     long beginNanos = self.readClock();
     long waitedNanos = beginNanos - arrivalNanos;
-    limiter.agree(call, waitedNanos);
+    limiter.agreeOnBudget(call, waitedNanos);
     hasRoundBegun = true;
-    long affordable = limiter.countAffordableRounds(waitedNanos, beginNanos - lastRoundNanos);
-    long[] agreed = call.max(beginNanos - startNanos, -affordable);
-    state.synchronize(call);
+    long elapsedNanos = beginNanos - startNanos;
+    boolean isAnalysisDue =
+        history.getProfile() != null && beginNanos - lastAnalysisNanos >= ANALYSIS_PERIOD_NANOS;
+    long[] agreed =
+        call.max(
+            elapsedNanos,
+            -limiter.countRoundsWithinBudget(waitedNanos, beginNanos - lastRoundNanos),
+            -limiter.computeRetestNanos(elapsedNanos, spentNanos + waitedNanos),
+            isAnalysisDue ? 1 : 0);
+    state.beginCall(call, agreed[0]);
     BitSet present = liveness.updatePresence(call, agreed[0]);
+    if (agreed[3] != 0) {
+      lastAnalysisNanos = beginNanos;
+      analysis.analyze(call, present, listNotes());
+    }
+    rounds.addControlFailures(
+        call,
+        present,
+        rendezvous.listUnresponsiveNeighbours(),
+        rendezvous.takeCorruptedNeighbours());
     long retestNanos = -self.readClock();
-    rounds.runRetests(call, present, rendezvous.listSuspectNeighbours());
+    FaultDetector detector = new FaultDetector(self, call, rounds, present, -agreed[2]);
+    detector.retestFault();
+    boolean isWithinBudget = detector.retestOutliers();
     retestNanos += self.readClock();
     boolean isComplete = present.cardinality() == self.size;
     // The absent ranks assume that the others measure one round.
-    long roundCount = rounds.runRounds(call, present, isComplete ? -agreed[1] : 1);
+    long maxCount = isComplete ? -agreed[1] : 1;
+    long roundCount = rounds.runRounds(call, present, isWithinBudget ? maxCount : 0);
     if (roundCount > 0) {
       lastRoundNanos = self.readClock();
       limiter.setRoundNanos((lastRoundNanos - beginNanos - retestNanos) / roundCount);
     }
-    rounds.retestFailedLinks(call, present);
     return isComplete;
-  }
-
-  private List<Fault> listOpenFaults() {
-    List<Fault> faults = new ArrayList<>(state.listFaults());
-    faults.addAll(liveness.listLocalFaults());
-    return faults;
   }
 
   @Override
@@ -277,58 +321,29 @@ public final class DefaultLinkMonitor implements LinkMonitor {
 
   @Override
   public synchronized MonitorSnapshot getSnapshot() {
-    List<Fault> faults = publisher.listPublishedFaults();
-    List<HostState> hostStates = listHostStates(faults);
+    long now = self.readClock();
     return new MonitorSnapshot(
         sampler.bytes,
-        faults.stream()
-            .map(fault -> publisher.createEvent(LinkEvent.Change.DEGRADED, fault, fault.sample()))
-            .toList(),
-        hostStates,
-        sampler.table.listSamples().stream()
-            .sorted(Comparator.comparingLong(Sample::getPair))
-            .map(sample -> sample.toLinkSample(self.description.hosts(), sampler.bytes))
-            .toList(),
+        publisher.listOpenFaults(),
+        sampler.table.listHosts(now),
+        sampler.table.listLinks(now),
         new Coverage(
-            hostStates.size(),
+            sampler.table.countMeasuredHosts(),
             hosts.countHosts(),
             rounds.getMeasuredLinkCount(),
             schedule.pairs(),
             skippedCount,
-            Duration.ofNanos(self.readClock() - lastRoundNanos)),
+            Duration.ofNanos(now - lastRoundNanos)),
         sampler.hostsWithoutBaseline,
         statistics(),
-        Duration.ofNanos(self.readClock() - startNanos),
-        List.of(),
-        java.util.Optional.empty(),
-        java.util.Optional.empty(),
+        Duration.ofNanos(now - startNanos),
+        publisher.getTimeline(),
+        analysis.getStep(),
+        analysis.getBaselineStep(),
         sampler.getCaveats(),
         self.createConditions(
             IntStream.range(0, self.size).boxed().toList(),
             Mode.PING_PONG,
             System.currentTimeMillis()));
-  }
-
-  private List<HostState> listHostStates(List<Fault> faults) {
-    Set<Integer> deadHosts =
-        faults.stream()
-            .filter(fault -> fault.isDead() && fault.scope() == Finding.Scope.HOST)
-            .map(fault -> hosts.getHost(fault.rank()))
-            .collect(Collectors.toSet());
-    List<HostState> states = new ArrayList<>();
-    new TreeMap<>(sampler.table.getLatestOfHosts())
-        .forEach(
-            (host, sample) ->
-                states.add(
-                    new HostState(
-                        hosts.getName(host),
-                        deadHosts.contains(host)
-                            ? new LinkEvent.Speed(0, 0)
-                            : sample.getSpeed(sampler.bytes),
-                        sample.getReferenceSpeed(sampler.bytes),
-                        sample.round(),
-                        Duration.ZERO,
-                        false)));
-    return states;
   }
 }

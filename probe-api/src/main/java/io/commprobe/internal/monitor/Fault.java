@@ -1,63 +1,95 @@
 package io.commprobe.internal.monitor;
 
+import io.commprobe.internal.diagnosis.Fabric;
+import io.commprobe.internal.util.EnumMasks;
 import io.commprobe.internal.util.HostIndex;
-import io.commprobe.internal.util.Longs;
+import io.commprobe.links.Finding;
 import io.commprobe.links.Finding.Scope;
-import io.commprobe.monitor.LinkEvent;
+import io.commprobe.links.Link;
+import io.commprobe.links.Symptom;
 import java.nio.LongBuffer;
+import java.util.EnumSet;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 
 /**
  * A confirmed fault.
  *
- * @param rank for the scopes RANK and HOST, the end of the sample's link that is at fault
- * @param sample the latest bad sample
- * @param openedRound the round in which the fault was confirmed
- * @param recheckRound the round from which a retest is due
- * @param recovering whether the last retest was good
+ * @param members in ascending order: host numbers if the scope {@link #namesHosts}, else ranks
+ * @param sample the latest sample of the link that stands for the fault
+ * @param slowdown that sample's, or the computation's; 0 if there is none
  */
 record Fault(
     Scope scope,
     Cause cause,
-    int rank,
+    List<Integer> members,
+    Set<Symptom> symptoms,
     Sample sample,
-    long openedRound,
-    long recheckRound,
-    boolean recovering) {
+    double slowdown) {
 
   /** What was observed. */
   enum Cause {
-    LATENCY,
-    BANDWIDTH,
-    FAILED,
+    /** Links are slower than their baselines. */
+    DEGRADATION,
+    /** Links are slower than their peers, and have never been faster. */
+    SLOW_START,
+    TIMEOUT,
+    CORRUPTION,
     /** The ranks neither take part in rounds nor send heartbeats. */
-    UNREACHABLE
+    UNREACHABLE,
+    COMPUTATION
   }
 
   /** What identifies a fault while its values change. */
-  record Key(Scope scope, Cause cause, long component) {}
+  record Key(Scope scope, Cause cause, List<Integer> members) {}
 
-  private static final int MIN_RECHECK_ROUNDS = 2;
-
-  /** Each retest of a dead link leaves messages pending in the transport, so retests get rarer. */
-  private static final int BACKOFF_DIVISOR = 8;
-
-  static Fault open(Scope scope, Cause cause, int rank, Sample sample) {
+  /** Returns the fault of a finding, for which {@code sample} stands. */
+  static Fault of(Finding finding, Sample sample, boolean sinceStart, HostIndex hosts) {
+    Set<Symptom> symptoms = EnumSet.copyOf(finding.symptoms());
+    symptoms.remove(Symptom.INTERMITTENT);
+    Cause slow = sinceStart ? Cause.SLOW_START : Cause.DEGRADATION;
+    Cause other = symptoms.contains(Symptom.TIMEOUT) ? Cause.TIMEOUT : slow;
+    Stream<Integer> members =
+        namesHosts(finding.scope())
+            ? finding.hosts().stream().map(name -> hosts.getHost(hosts.findRanks(name).get(0)))
+            : finding.ranks().stream();
     return new Fault(
-        scope, cause, rank, sample, sample.round(), sample.round() + MIN_RECHECK_ROUNDS, false);
+        finding.scope(),
+        symptoms.contains(Symptom.CORRUPTION) ? Cause.CORRUPTION : other,
+        members.sorted().toList(),
+        symptoms,
+        sample,
+        Double.isFinite(finding.slowdown()) ? finding.slowdown() : 0);
   }
 
-  /** Returns the fault of a rank or host that does not answer {@code peer}. */
-  static Fault openUnreachable(Scope scope, int rank, int peer, HostIndex hosts, long round) {
+  /** Returns a fault that has no link, so that its sample is a placeholder. */
+  static Fault ofComputation(List<Integer> ranks, double slowdown) {
+    Sample sample = Sample.createFailed(0, 1, Link.Flag.TIMED_OUT);
+    return new Fault(Scope.CPU, Cause.COMPUTATION, ranks, Set.of(), sample, slowdown);
+  }
+
+  /** Returns a fault without values, of {@code rank} or of its link to {@code peer}. */
+  static Fault ofFailure(Scope scope, Cause cause, int rank, int peer, HostIndex hosts) {
     // Of two hosts, neither can tell whether the other or the link between them is dead.
-    Scope pairScope = hosts.countRanks() == 2 ? Scope.LINK : Scope.HOST_PAIR;
-    boolean isPair = hosts.countRanks() == 2 || (scope == Scope.HOST && hosts.countHosts() == 2);
-    return open(
-        isPair ? pairScope : scope,
-        Cause.UNREACHABLE,
-        rank,
-        Sample.createFailed(rank, peer, round));
+    Scope named =
+        hosts.countRanks() == 2
+            ? Scope.LINK
+            : scope == Scope.HOST && hosts.countHosts() == 2 ? Scope.HOST_PAIR : scope;
+    List<Integer> ends =
+        named == Scope.RANK || named == Scope.HOST ? List.of(rank) : List.of(rank, peer);
+    return new Fault(
+        named,
+        cause,
+        ends.stream().map(end -> namesHosts(named) ? hosts.getHost(end) : end).sorted().toList(),
+        Set.of(cause == Cause.CORRUPTION ? Symptom.CORRUPTION : Symptom.TIMEOUT),
+        Sample.createFailed(rank, peer, Link.Flag.TIMED_OUT),
+        0);
+  }
+
+  static boolean namesHosts(Scope scope) {
+    return scope == Scope.HOST || scope == Scope.HOST_PAIR || scope == Scope.UPLINK;
   }
 
   @SuppressWarnings("EnumOrdinal") // all ranks run the same protocol version
@@ -65,102 +97,67 @@ record Fault(
     return new Fault(
         Scope.values()[(int) input.get()],
         Cause.values()[(int) input.get()],
-        (int) input.get(),
+        LongStream.range(0, input.get()).mapToObj(index -> (int) input.get()).toList(),
+        EnumMasks.decode(Symptom.class, input.get()),
         Sample.read(input),
-        input.get(),
-        input.get(),
-        input.get() != 0);
+        Double.longBitsToDouble(input.get()));
   }
 
   @SuppressWarnings("EnumOrdinal") // all ranks run the same protocol version
   void write(LongStream.Builder output) {
-    sample.write(output.add(scope.ordinal()).add(cause.ordinal()).add(rank));
-    output.add(openedRound).add(recheckRound).add(recovering ? 1 : 0);
+    output.add(scope.ordinal()).add(cause.ordinal()).add(members.size());
+    members.forEach(output::add);
+    sample.write(output.add(EnumMasks.encode(symptoms)));
+    output.add(Double.doubleToLongBits(slowdown));
   }
 
-  boolean isDead() {
-    return cause == Cause.FAILED || cause == Cause.UNREACHABLE;
+  /** Returns whether its links cannot be measured. */
+  boolean isFailure() {
+    return cause == Cause.TIMEOUT || cause == Cause.CORRUPTION || cause == Cause.UNREACHABLE;
   }
 
-  boolean hasOneEnd() {
-    return scope == Scope.RANK || scope == Scope.HOST;
+  /** Returns whether it is of a host or an uplink, which many paths share. */
+  boolean isShared() {
+    return scope == Scope.HOST || scope == Scope.UPLINK;
   }
 
   Key getKey(HostIndex hosts) {
-    long component =
-        switch (scope) {
-          case HOST -> hosts.getHost(rank);
-          case HOST_PAIR -> packHostPair(hosts, sample.rankA(), sample.rankB());
-          case LINK -> sample.getPair();
-          default -> rank;
-        };
-    return new Key(scope, cause, component);
+    return new Key(
+        scope,
+        cause,
+        cause == Cause.COMPUTATION ? List.of(hosts.getHost(members.get(0))) : members);
+  }
+
+  /** Returns whether a rank is part of the component at fault. */
+  boolean contains(HostIndex hosts, int rank) {
+    return members.contains(namesHosts(scope) ? hosts.getHost(rank) : rank);
   }
 
   /** Returns whether this fault explains a bad link between two ranks. */
-  boolean covers(HostIndex hosts, int rankA, int rankB) {
+  boolean covers(Fabric fabric, int rankA, int rankB) {
+    HostIndex hosts = fabric.getHosts();
+    boolean hasA = contains(hosts, rankA);
+    boolean hasB = contains(hosts, rankB);
     // A fault of the network says nothing about shared memory, nor the reverse.
-    if (cause != Cause.UNREACHABLE
-        && hosts.isSameHost(rankA, rankB) != hosts.isSameHost(sample.rankA(), sample.rankB())) {
-      return false;
-    }
+    boolean isSameKind =
+        hosts.isSameHost(rankA, rankB) == hosts.isSameHost(sample.rankA(), sample.rankB());
     return switch (scope) {
-      case HOST -> hosts.isSameHost(rank, rankA) || hosts.isSameHost(rank, rankB);
-      case HOST_PAIR ->
-          packHostPair(hosts, rankA, rankB) == packHostPair(hosts, sample.rankA(), sample.rankB());
-      case LINK -> Longs.pack(Math.min(rankA, rankB), Math.max(rankA, rankB)) == sample.getPair();
-      default -> rank == rankA || rank == rankB;
+      case LINK, HOST_PAIR -> hasA && hasB && isSameKind;
+      case HOST -> (hasA || hasB) && isSameKind;
+      case UPLINK ->
+          members.size() == hosts.countHosts()
+              ? fabric.getLeaf(rankA) != fabric.getLeaf(rankB)
+              : hasA != hasB;
+      case RANK -> (hasA || hasB) && isSameKind;
+      case CPU -> (hasA || hasB) && cause != Cause.COMPUTATION;
     };
   }
 
-  private static long packHostPair(HostIndex hosts, int rankA, int rankB) {
-    int hostA = hosts.getHost(rankA);
-    int hostB = hosts.getHost(rankB);
-    return Longs.pack(Math.min(hostA, hostB), Math.max(hostA, hostB));
+  Fault withMembers(List<Integer> others) {
+    return new Fault(scope, cause, others, symptoms, sample, slowdown);
   }
 
-  /** Returns this fault after a retest that showed no recovery. */
-  Fault withBadRetest(Sample retest) {
-    long backoff = isDead() ? (retest.round() - openedRound) / BACKOFF_DIVISOR : 0;
-    return new Fault(
-        scope,
-        cause,
-        rank,
-        retest.hasFailed() == isDead() ? retest : sample,
-        openedRound,
-        retest.round() + Math.max(MIN_RECHECK_ROUNDS, backoff),
-        false);
-  }
-
-  /** Returns this fault after its first good retest. */
-  Fault withGoodRetest(Sample retest) {
-    return new Fault(scope, cause, rank, sample, openedRound, retest.round() + 1, true);
-  }
-
-  LinkEvent toEvent(
-      LinkEvent.Change change, Sample values, List<String> hostOfEachRank, int bytes) {
-    String hostA = hostOfEachRank.get(sample.rankA());
-    String hostB = hostOfEachRank.get(sample.rankB());
-    List<Integer> ranks =
-        switch (scope) {
-          case LINK -> List.of(sample.rankA(), sample.rankB());
-          case RANK -> List.of(rank);
-          default -> List.of();
-        };
-    return new LinkEvent(
-        change,
-        sample.rankA(),
-        sample.rankB(),
-        hostA,
-        hostB,
-        values.getSpeed(bytes),
-        values.getReferenceSpeed(bytes),
-        scope,
-        ranks,
-        hasOneEnd() ? List.of(hostOfEachRank.get(rank)) : List.of(hostA, hostB),
-        java.util.Set.of(),
-        0,
-        false,
-        java.time.Duration.ZERO);
+  Fault withSample(Sample latest, double latestSlowdown) {
+    return new Fault(scope, cause, members, symptoms, latest, latestSlowdown);
   }
 }

@@ -1,14 +1,18 @@
 package io.commprobe.internal.monitor;
 
+import io.commprobe.internal.monitor.Fault.Cause;
 import io.commprobe.internal.monitor.SharedState.Absence;
 import io.commprobe.internal.protocol.Rendezvous;
 import io.commprobe.internal.transport.Endpoint;
 import io.commprobe.internal.util.HostIndex;
 import io.commprobe.internal.util.Reducer;
 import io.commprobe.links.Finding.Scope;
+import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 
 /** Tells dead ranks and hosts from late ones, which still send heartbeats between their steps. */
@@ -26,14 +30,17 @@ final class LivenessDetector {
   private final Rendezvous rendezvous;
   private final SharedState state;
   private final long deadNanos;
+  private final FaultTable localFaults;
   private long lastHeartbeatNanos;
   private int heartbeatsSinceCall;
+  private int attemptsSinceCall;
 
   LivenessDetector(Endpoint self, HostIndex hosts, Rendezvous rendezvous, SharedState state) {
     this.self = self;
     this.hosts = hosts;
     this.rendezvous = rendezvous;
     this.state = state;
+    localFaults = new FaultTable(hosts);
     deadNanos = (long) (DEAD_TIMEOUTS * self.timeoutNanos);
     lastHeartbeatNanos = self.readClock();
   }
@@ -48,25 +55,41 @@ final class LivenessDetector {
     heartbeatsSinceCall++;
   }
 
+  void countAttempt() {
+    attemptsSinceCall++;
+  }
+
   /** Returns the faults that this rank reports alone, because it has long been in no majority. */
-  List<Fault> listLocalFaults() {
-    if (heartbeatsSinceCall < HEARTBEATS_UNTIL_DEAD) {
-      return List.of();
+  List<FaultTable.Entry> updateLocalFaults(long elapsedNanos) {
+    localFaults.setTime(elapsedNanos, 0);
+    if (Math.min(heartbeatsSinceCall, attemptsSinceCall) >= HEARTBEATS_UNTIL_DEAD) {
+      findLocalFaults().forEach(localFaults::recordBad);
     }
-    long round = state.getRoundCount();
+    return localFaults.listEntries();
+  }
+
+  private List<Fault> findLocalFaults() {
     List<Integer> deadPeers = listSilentRemotePeers(HEARTBEATS_UNTIL_DEAD + 1);
     // Peers that were cut off together may have sent their last frames at different times.
-    if (!deadPeers.isEmpty()
-        && listSilentRemotePeers(HEARTBEATS_UNTIL_DEAD / 2).equals(listSilentRemotePeers(0))) {
+    boolean isCutOff =
+        listSilentRemotePeers(HEARTBEATS_UNTIL_DEAD / 2).equals(listSilentRemotePeers(0));
+    List<Fault> faults = new ArrayList<>(createLocalFaults(deadPeers, Cause.TIMEOUT, isCutOff));
+    List<Integer> corrupted = rendezvous.listCorruptedNeighbours();
+    faults.addAll(createLocalFaults(corrupted, Cause.CORRUPTION, corrupted.size() > 1));
+    return faults;
+  }
+
+  private List<Fault> createLocalFaults(List<Integer> peers, Cause cause, boolean isOwnFault) {
+    if (isOwnFault && !peers.isEmpty()) {
       Scope scope = hosts.countHosts() == 1 ? Scope.RANK : Scope.HOST;
-      return List.of(Fault.openUnreachable(scope, self.rank, deadPeers.get(0), hosts, round));
+      Cause named = cause == Cause.TIMEOUT ? Cause.UNREACHABLE : cause;
+      return List.of(Fault.ofFailure(scope, named, self.rank, peers.get(0), hosts));
     }
     Scope scope =
         hosts.countHosts() == 1 || hosts.countHosts() == self.size ? Scope.LINK : Scope.HOST_PAIR;
-    return deadPeers.stream()
-        .filter(peer -> !state.isCovered(self.rank, peer, true))
-        .map(peer -> Sample.createFailed(self.rank, peer, round))
-        .map(sample -> Fault.open(scope, Fault.Cause.FAILED, self.rank, sample))
+    return peers.stream()
+        .filter(peer -> !state.faults.isCovered(self.rank, peer, true))
+        .map(peer -> Fault.ofFailure(scope, cause, self.rank, peer, hosts))
         .toList();
   }
 
@@ -83,6 +106,8 @@ final class LivenessDetector {
    */
   BitSet updatePresence(Reducer reducer, long ageNanos) {
     heartbeatsSinceCall = 0;
+    attemptsSinceCall = 0;
+    localFaults.listOpen().forEach(localFaults::recordGood);
     List<Integer> liveNeighbours = rendezvous.takeLiveNeighbours();
     BitSet present = new BitSet();
     Map<Integer, Absence> absences = new TreeMap<>();
@@ -99,38 +124,27 @@ final class LivenessDetector {
       }
     }
     state.setAbsences(absences);
-    for (Fault fault : state.listFaults()) {
-      if (fault.cause() == Fault.Cause.UNREACHABLE && !absences.containsKey(fault.rank())) {
-        state.closeFault(fault);
+    Set<Fault.Key> deadKeys = new HashSet<>();
+    for (int rank : absences.keySet()) {
+      List<Integer> ranksOfHost = hosts.getRanks(hosts.getHost(rank));
+      boolean isHostDead = ranksOfHost.stream().allMatch(other -> isDead(other, ageNanos));
+      boolean isKnown =
+          state.faults.listOpen(Cause.UNREACHABLE).stream().anyMatch(f -> f.contains(hosts, rank));
+      if (isHostDead
+          || (!isKnown && isDead(rank, ageNanos) && ranksOfHost.stream().anyMatch(present::get))) {
+        Scope scope = isHostDead ? Scope.HOST : Scope.RANK;
+        Fault fault = Fault.ofFailure(scope, Cause.UNREACHABLE, rank, present.nextSetBit(0), hosts);
+        if (deadKeys.add(fault.getKey(hosts))) {
+          state.faults.recordBad(fault);
+        }
       }
     }
-    for (int rank : absences.keySet()) {
-      openFaultIfDead(rank, present, ageNanos);
+    for (Fault fault : state.faults.listOpen(Cause.UNREACHABLE)) {
+      if (absences.keySet().stream().noneMatch(rank -> fault.contains(hosts, rank))) {
+        state.faults.recordGood(fault);
+      }
     }
     return present;
-  }
-
-  private void openFaultIfDead(int rank, BitSet present, long ageNanos) {
-    if (!isDead(rank, ageNanos) || isKnownUnreachable(rank)) {
-      return;
-    }
-    List<Integer> ranksOfHost = hosts.getRanks(hosts.getHost(rank));
-    boolean isHostDead = ranksOfHost.stream().allMatch(other -> isDead(other, ageNanos));
-    if (isHostDead || ranksOfHost.stream().anyMatch(present::get)) {
-      Scope scope = isHostDead ? Scope.HOST : Scope.RANK;
-      state.putFault(
-          Fault.openUnreachable(scope, rank, present.nextSetBit(0), hosts, state.getRoundCount()));
-    }
-  }
-
-  private boolean isKnownUnreachable(int rank) {
-    return state.listFaults().stream()
-        .filter(fault -> fault.cause() == Fault.Cause.UNREACHABLE)
-        .anyMatch(
-            fault ->
-                fault.scope() == Scope.RANK
-                    ? fault.rank() == rank
-                    : hosts.isSameHost(fault.rank(), rank));
   }
 
   private boolean isDead(int rank, long ageNanos) {

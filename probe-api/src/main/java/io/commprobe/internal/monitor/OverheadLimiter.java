@@ -11,12 +11,16 @@ import io.commprobe.internal.util.Reducer;
  * other half keeps the ranks that are present measuring.
  *
  * <p>An attempt that some ranks miss is charged to all in full, since others may have waited or
- * measured. A rank adds what it did not spend to its next wait. Where the application does not
- * synchronize, the rank is ahead by that much, and would otherwise drift away from the others.
+ * measured. Where the application does not synchronize, a rank that the monitor has delayed less
+ * than its neighbours is ahead by the difference. It adds that to its next wait, or they would
+ * drift apart.
  */
 final class OverheadLimiter {
   /** The rest of the budget covers what no clock shows, such as the application's cold caches. */
   private static final double USED_SHARE = 0.75;
+
+  /** Retests may overdraw the credit, but keep a job of this length or more within the budget. */
+  private static final double MIN_JOB_NANOS = 30e9;
 
   private static final double MIN_WAIT_NANOS = 0.5e6;
 
@@ -45,7 +49,9 @@ final class OverheadLimiter {
   private double agreedSkewNanos;
   private boolean isLongAttempt;
   private double reservedNanos;
-  private double unspentNanos;
+  private double leadNanos;
+  private long delayNanos;
+  private long maxDelayNanos;
 
   OverheadLimiter(double overhead, long roundNanos) {
     share = overhead * USED_SHARE;
@@ -63,12 +69,20 @@ final class OverheadLimiter {
   }
 
   /** Charges the time of a step in the monitor, which ends the attempt if there was one. */
-  void charge(long nanos) {
-    if (reservedNanos > 0) {
-      unspentNanos = limitWait(Math.max(0, reservedNanos - nanos));
-    }
-    creditNanos -= Math.max(reservedNanos, (double) nanos);
+  void chargeTime(long nanos) {
+    delayNanos += nanos;
+    creditNanos -= Math.max(reservedNanos, nanos - leadNanos);
+    leadNanos = 0;
     reservedNanos = 0;
+  }
+
+  /** Returns the longest known delay of any rank by the monitor, given this step's so far. */
+  long getMaxDelayNanos(long currentNanos) {
+    return Math.max(maxDelayNanos, delayNanos + currentNanos);
+  }
+
+  void recordDelayOfNeighbour(long nanos) {
+    maxDelayNanos = Math.max(maxDelayNanos, nanos);
   }
 
   void resetCredit() {
@@ -92,9 +106,9 @@ final class OverheadLimiter {
     if (creditNanos < nominalNanos + roundNanos) {
       return 0;
     }
-    double waitNanos = limitWait(nominalNanos + unspentNanos);
-    creditNanos += waitNanos - nominalNanos;
-    reservedNanos = waitNanos + roundNanos;
+    double waitNanos = limitWait(nominalNanos + Math.max(0, maxDelayNanos - delayNanos));
+    leadNanos = waitNanos - nominalNanos;
+    reservedNanos = nominalNanos + roundNanos;
     return (long) waitNanos;
   }
 
@@ -105,7 +119,7 @@ final class OverheadLimiter {
   }
 
   /** Gives all ranks of a call the most cautious values of any of them. */
-  void agree(Reducer reducer, long waitedNanos) {
+  void agreeOnBudget(Reducer reducer, long waitedNanos) {
     long[] maxima =
         reducer.max(
             (long) -creditNanos,
@@ -114,7 +128,9 @@ final class OverheadLimiter {
             (long) shortWaitNanos,
             (long) longWaitNanos,
             waitedNanos,
-            waitedNanos - (long) unspentNanos);
+            waitedNanos - (long) leadNanos,
+            delayNanos + waitedNanos,
+            maxDelayNanos);
     // Every rank pays for the longest wait, since any rank may be on the critical path.
     creditNanos = (double) (waitedNanos - maxima[5] - maxima[0]);
     stepNanos = (double) -maxima[1] / 1024;
@@ -122,13 +138,21 @@ final class OverheadLimiter {
     shortWaitNanos = (double) maxima[3];
     longWaitNanos = (double) maxima[4];
     agreedSkewNanos = (double) maxima[6];
+    delayNanos = maxima[7] - waitedNanos;
+    maxDelayNanos = maxima[8];
   }
 
   /** Returns how many rounds to measure now, given the wait so far and the time since the last. */
-  long countAffordableRounds(long waitedNanos, long sinceLastRoundNanos) {
-    double affordable = (creditNanos - waitedNanos) / roundNanos;
+  long countRoundsWithinBudget(long waitedNanos, long sinceLastRoundNanos) {
+    double withinBudget = (creditNanos - waitedNanos) / roundNanos;
     double useful = Math.min(MAX_ROUNDS_AT_ONCE, sinceLastRoundNanos / MIN_ROUND_INTERVAL_NANOS);
-    return (long) Math.max(1, Math.min(affordable, useful));
+    return (long) Math.max(1, Math.min(withinBudget, useful));
+  }
+
+  /** Returns the time that retests may take, given the monitor's age and all its time so far. */
+  long computeRetestNanos(long elapsedNanos, long spentNanos) {
+    return (long) (share / USED_SHARE * Math.max(MIN_JOB_NANOS, (double) elapsedNanos))
+        - spentNanos;
   }
 
   /** Updates the cost of a round. One outlier is paid for, but must not delay later rounds too. */
@@ -139,8 +163,9 @@ final class OverheadLimiter {
   /** Records an attempt in which all ranks took part. */
   void recordCompleteAttempt() {
     ranksMissing = false;
+    delayNanos = Math.max(delayNanos, maxDelayNanos);
     reservedNanos = 0;
-    unspentNanos = 0;
+    leadNanos = 0;
     shortWaitNanos = Math.max(SKEW_MARGIN * agreedSkewNanos, WAIT_DECAY * shortWaitNanos);
     longWaitNanos = 2 * getShortWaitNanos();
   }
@@ -149,6 +174,7 @@ final class OverheadLimiter {
   void recordIncompleteAttempt() {
     ranksMissing = true;
     longWaitNanos = isLongAttempt ? 2 * getLongWaitNanos() : longWaitNanos;
+    shortWaitNanos *= WAIT_DECAY; // more frequent attempts, while the long ones cover a large skew
   }
 
   // A long step earns more than a round costs, and some of the surplus can be spent on waiting.

@@ -1,132 +1,114 @@
 package io.commprobe.internal.monitor;
 
+import io.commprobe.internal.diagnosis.LinkObservation;
 import io.commprobe.internal.diagnosis.Metric;
+import io.commprobe.internal.diagnosis.RankPair;
 import io.commprobe.internal.util.Longs;
 import io.commprobe.links.Link;
 import io.commprobe.monitor.LinkEvent.Speed;
-import io.commprobe.monitor.LinkSample;
 import java.nio.LongBuffer;
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.LongStream;
 
 /**
- * A link's times beside the times that they are judged against. The times are 0 if the link failed,
- * and the references are 0 if there are none.
+ * An observation beside the times that it is compared with, which are 0 if there are none.
+ *
+ * @param isOwnBaseline false if those times are from other links, since this one has had none
+ * @param round the number of rounds before its own, or {@link #ALONE} for a retest
  */
 record Sample(
-    int rankA,
-    int rankB,
-    float latencyMicros,
-    float transferMicros,
-    float referenceLatencyMicros,
-    float referenceTransferMicros,
+    LinkObservation observation,
+    float baselineLatencyMicros,
+    float baselineTransferMicros,
+    boolean isOwnBaseline,
     long round) {
+  static final int LENGTH = LinkObservation.LONG_COUNT + 2;
+  static final long ALONE = -1;
 
-  /** Shared memory varies by this much when the system moves a rank to another core. */
-  private static final double LATENCY_SLACK_MICROS = 1;
+  static Sample of(LinkObservation observation, long round) {
+    return new Sample(observation, 0, 0, false, round);
+  }
 
-  static Sample createFailed(int rankA, int rankB, long round) {
-    return new Sample(Math.min(rankA, rankB), Math.max(rankA, rankB), 0, 0, 0, 0, round);
+  /** Returns a sample without values, of a link that has failed in the way that a flag tells. */
+  static Sample createFailed(int rank, int peer, Link.Flag failure) {
+    Link link = Link.failed(Math.min(rank, peer), Math.max(rank, peer));
+    return of(LinkObservation.of(link.withFlag(failure, true)), ALONE);
   }
 
   static Sample read(LongBuffer input) {
-    long pair = input.get();
-    long times = input.get();
-    long references = input.get();
+    long[] values = new long[LinkObservation.LONG_COUNT];
+    long baselines = input.get(values).get();
+    long origin = input.get();
     return new Sample(
-        Longs.getHigh(pair),
-        Longs.getLow(pair),
-        Longs.getHighFloat(times),
-        Longs.getLowFloat(times),
-        Longs.getHighFloat(references),
-        Longs.getLowFloat(references),
-        input.get());
+        LinkObservation.decode(values).get(0),
+        Longs.getHighFloat(baselines),
+        Longs.getLowFloat(baselines),
+        (origin & 1) == 1,
+        origin >> 1);
+  }
+
+  long[] encode() {
+    long baselines = Longs.packFloats(baselineLatencyMicros, baselineTransferMicros);
+    return Longs.concat(
+        LinkObservation.encode(List.of(observation)),
+        new long[] {baselines, round << 1 | (isOwnBaseline ? 1 : 0)});
   }
 
   void write(LongStream.Builder output) {
-    output
-        .add(getPair())
-        .add(Longs.packFloats(latencyMicros, transferMicros))
-        .add(Longs.packFloats(referenceLatencyMicros, referenceTransferMicros))
-        .add(round);
+    Arrays.stream(encode()).forEach(output::add);
   }
 
-  long getPair() {
-    return Longs.pack(rankA, rankB);
+  int rankA() {
+    return observation.link().rankA();
+  }
+
+  int rankB() {
+    return observation.link().rankB();
+  }
+
+  RankPair getPair() {
+    return RankPair.of(observation.link());
   }
 
   boolean hasFailed() {
-    return latencyMicros == 0;
+    return observation.hasFailed();
   }
 
-  /** Returns this sample with shorter times, but none below its reference. */
-  Sample subtract(double latencyDelayMicros, double transferDelayMicros) {
-    return hasFailed() || referenceLatencyMicros == 0
-        ? this
-        : withTimes(
-            Math.max(referenceLatencyMicros, latencyMicros - latencyDelayMicros),
-            Math.max(referenceTransferMicros, transferMicros - transferDelayMicros));
+  boolean isCorrupted() {
+    return observation.link().hasFlag(Link.Flag.CORRUPTED);
   }
 
-  Sample withTimes(double newLatencyMicros, double newTransferMicros) {
-    return new Sample(
-        rankA,
-        rankB,
-        (float) newLatencyMicros,
-        (float) newTransferMicros,
-        referenceLatencyMicros,
-        referenceTransferMicros,
-        round);
+  Sample withBaseline(double latencyMicros, double transferMicros, boolean isOwn) {
+    return new Sample(observation, (float) latencyMicros, (float) transferMicros, isOwn, round);
   }
 
   double getMicros(Metric metric) {
-    return metric == Metric.LATENCY ? latencyMicros : transferMicros;
+    return metric.getMicros(observation.link());
   }
 
-  double getReferenceMicros(Metric metric) {
-    return metric == Metric.LATENCY ? referenceLatencyMicros : referenceTransferMicros;
+  double getBaselineMicros(Metric metric) {
+    return metric == Metric.LATENCY ? baselineLatencyMicros : baselineTransferMicros;
   }
 
-  /** Returns how many times worse than its reference a metric is. */
+  /** Returns a metric's time over its baseline, or 1 without one. */
   double computeSlowdown(Metric metric) {
-    if (hasFailed()) {
-      return Double.POSITIVE_INFINITY;
-    }
-    if (referenceLatencyMicros == 0) {
-      return 1;
-    }
-    if (metric == Metric.LATENCY) {
-      return (latencyMicros - LATENCY_SLACK_MICROS) / referenceLatencyMicros;
-    }
-    // The latency is part of the transfer time, and would hide some of a loss of bandwidth.
-    double payloadMicros =
-        Math.max(referenceTransferMicros - referenceLatencyMicros, referenceTransferMicros / 2);
-    return 1 + (transferMicros - referenceTransferMicros) / payloadMicros;
+    return getBaselineMicros(metric) == 0 ? 1 : getMicros(metric) / getBaselineMicros(metric);
   }
 
-  /** Returns the slowdown of the worse metric. */
+  /** Returns the slowdown of the worse metric, or infinity for a failure. */
   double computeSlowdown() {
-    return Math.max(computeSlowdown(Metric.LATENCY), computeSlowdown(Metric.TRANSFER));
+    return hasFailed()
+        ? Double.POSITIVE_INFINITY
+        : Math.max(computeSlowdown(Metric.LATENCY), computeSlowdown(Metric.TRANSFER));
   }
 
   Speed getSpeed(int bytes) {
-    return new Speed(latencyMicros, Link.toBytesPerSecond(bytes, transferMicros));
+    return new Speed(
+        getMicros(Metric.LATENCY), Link.toBytesPerSecond(bytes, getMicros(Metric.TRANSFER)));
   }
 
-  Speed getReferenceSpeed(int bytes) {
-    return new Speed(referenceLatencyMicros, Link.toBytesPerSecond(bytes, referenceTransferMicros));
-  }
-
-  LinkSample toLinkSample(List<String> hostOfEachRank, int bytes) {
-    return new LinkSample(
-        rankA,
-        rankB,
-        hostOfEachRank.get(rankA),
-        hostOfEachRank.get(rankB),
-        getSpeed(bytes),
-        getReferenceSpeed(bytes),
-        round,
-        java.time.Duration.ZERO,
-        false);
+  Speed getBaselineSpeed(int bytes) {
+    return new Speed(baselineLatencyMicros, Link.toBytesPerSecond(bytes, baselineTransferMicros));
   }
 }

@@ -7,7 +7,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -19,8 +18,7 @@ import java.util.stream.LongStream;
  * copy in its next one, which has a member of the previous call since both are majorities.
  */
 final class SharedState {
-  private static final int MAX_SUSPECTS = 32;
-  private static final int MAX_RECOVERIES = 16;
+  private static final int MAX_OUTLIERS = 64;
 
   /**
    * A rank that has missed calls and sent no heartbeat.
@@ -29,21 +27,27 @@ final class SharedState {
    */
   record Absence(long sinceNanos, long missedCount) {}
 
-  private final HostIndex hosts;
-  private final Map<Fault.Key, Fault> faults = new LinkedHashMap<>();
-  private final List<Sample> suspects = new ArrayList<>();
-  private final List<Sample> recoveries = new ArrayList<>();
+  final FaultTable faults;
+
+  /** The bad samples that await a retest, the oldest first. */
+  final List<Sample> outliers = new ArrayList<>();
+
+  private long deferredCount;
   private Map<Integer, Absence> absences = new TreeMap<>();
+  private long callCount;
   private long roundCount;
   private long measuredRoundCount;
-  private long version;
+  private double computeScale = 1;
+
+  /** The call that the faults are of, which is a later one if they came from a note. */
+  private long faultsCallCount;
 
   SharedState(HostIndex hosts) {
-    this.hosts = hosts;
+    faults = new FaultTable(hosts);
   }
 
   /** Makes the copies of a call's ranks equal to the newest one. */
-  void synchronize(Reducer reducer) {
+  void beginCall(Reducer reducer, long elapsedNanos) {
     long[] local = encode();
     long digest = Arrays.hashCode(local);
     long[] range = reducer.max(digest, -digest);
@@ -52,17 +56,15 @@ final class SharedState {
           reducer.reduce(
               local, (first, second) -> Arrays.compare(first, second) >= 0 ? first : second));
     }
+    faultsCallCount = ++callCount;
+    faults.setTime(elapsedNanos, roundCount);
   }
 
   private long[] encode() {
-    LongStream.Builder output =
-        LongStream.builder().add(version).add(roundCount).add(measuredRoundCount);
-    output.add(faults.size());
-    faults.values().forEach(fault -> fault.write(output));
-    for (List<Sample> samples : List.of(suspects, recoveries)) {
-      output.add(samples.size());
-      samples.forEach(sample -> sample.write(output));
-    }
+    LongStream.Builder output = LongStream.builder().add(callCount).add(roundCount);
+    faults.write(output.add(measuredRoundCount).add(Double.doubleToLongBits(computeScale)));
+    output.add(deferredCount).add(outliers.size());
+    outliers.forEach(sample -> sample.write(output));
     absences.forEach(
         (rank, absence) -> output.add(rank).add(absence.sinceNanos()).add(absence.missedCount()));
     return output.build().toArray();
@@ -70,23 +72,34 @@ final class SharedState {
 
   private void decode(long[] encoded) {
     LongBuffer input = LongBuffer.wrap(encoded);
-    version = input.get();
+    callCount = input.get();
     roundCount = input.get();
     measuredRoundCount = input.get();
-    faults.clear();
+    computeScale = Double.longBitsToDouble(input.get());
+    faults.read(input);
+    deferredCount = input.get();
+    outliers.clear();
     for (long count = input.get(); count > 0; count--) {
-      Fault fault = Fault.read(input);
-      faults.put(fault.getKey(hosts), fault);
-    }
-    for (List<Sample> samples : List.of(suspects, recoveries)) {
-      samples.clear();
-      for (long count = input.get(); count > 0; count--) {
-        samples.add(Sample.read(input));
-      }
+      outliers.add(Sample.read(input));
     }
     absences = new TreeMap<>();
     while (input.hasRemaining()) {
       absences.put((int) input.get(), new Absence(input.get(), input.get()));
+    }
+  }
+
+  /** Returns the faults as a part of a note, so that a rank that is always late has events too. */
+  long[] encodeFaults() {
+    LongStream.Builder output = LongStream.builder().add(faultsCallCount);
+    faults.write(output);
+    return output.build().toArray();
+  }
+
+  /** Takes the faults of another rank's {@link #encodeFaults}, if they are newer. */
+  void adoptFaults(long[] encoded) {
+    if (encoded.length > 0 && encoded[0] > faultsCallCount) {
+      faultsCallCount = encoded[0];
+      faults.read(LongBuffer.wrap(encoded).position(1));
     }
   }
 
@@ -102,81 +115,35 @@ final class SharedState {
   void countRound(boolean wasMeasured) {
     measuredRoundCount += wasMeasured ? 1 : 0;
     roundCount++;
-    version++;
   }
 
-  List<Fault> listFaults() {
-    return List.copyOf(faults.values());
+  /** Returns the factor by which the computation of most ranks has changed since the start. */
+  double getComputeScale() {
+    return computeScale;
   }
 
-  /** Opens a fault, or replaces the one with the same key. */
-  void putFault(Fault fault) {
-    faults.put(fault.getKey(hosts), fault);
-    version++;
+  void setComputeScale(double value) {
+    computeScale = value;
   }
 
-  void closeFault(Fault fault) {
-    faults.remove(fault.getKey(hosts));
-    version++;
-  }
-
-  /** Keeps the retest that closed a fault, for the events of ranks that missed it. */
-  void addRecovery(Sample retest) {
-    recoveries.add(retest);
-    if (recoveries.size() > MAX_RECOVERIES) {
-      recoveries.remove(0);
+  /** Adds a link's bad sample. If there are too many, the least severe one is dropped. */
+  void addOutlier(Sample sample) {
+    outliers.removeIf(old -> old.getPair().equals(sample.getPair()));
+    outliers.add(sample);
+    if (outliers.size() > MAX_OUTLIERS) {
+      outliers.remove(
+          Collections.min(outliers, Comparator.comparingDouble(Sample::computeSlowdown)));
     }
   }
 
-  List<Sample> listRecoveries() {
-    return List.copyOf(recoveries);
+  /** Counts a call that could not finish the outliers' retests, and returns the count. */
+  long deferOutliers() {
+    return ++deferredCount;
   }
 
-  /** Returns whether an open fault explains a slow link, or if {@code dead}, a failed one. */
-  boolean isCovered(int rankA, int rankB, boolean dead) {
-    for (Fault fault : faults.values()) {
-      if ((fault.isDead() || !dead) && fault.covers(hosts, rankA, rankB)) {
-        return true;
-      }
-    }
-    return false;
-  }
-
-  /** Returns whether a sample's link has an open fault that is not on the host of {@code rank}. */
-  boolean isCoveredElsewhere(int rank, Sample sample) {
-    boolean covered = false;
-    for (Fault fault : faults.values()) {
-      if (fault.covers(hosts, sample.rankA(), sample.rankB())) {
-        if (hosts.countHosts() <= 2
-            || (fault.hasOneEnd() && hosts.isSameHost(fault.rank(), rank))) {
-          return false;
-        }
-        covered = true;
-      }
-    }
-    return covered;
-  }
-
-  /** Returns the bad samples that await a retest, the oldest first. */
-  List<Sample> listSuspects() {
-    return List.copyOf(suspects);
-  }
-
-  /** Adds a bad sample. If there are too many, the least severe one is dropped. */
-  void addSuspect(Sample sample) {
-    if (suspects.stream().noneMatch(suspect -> suspect.getPair() == sample.getPair())) {
-      suspects.add(sample);
-      version++;
-    }
-    if (suspects.size() > MAX_SUSPECTS) {
-      suspects.remove(
-          Collections.min(suspects, Comparator.comparingDouble(Sample::computeSlowdown)));
-    }
-  }
-
-  void removeSuspect(Sample suspect) {
-    suspects.remove(suspect);
-    version++;
+  void clearOutliers() {
+    outliers.clear();
+    deferredCount = 0;
   }
 
   Map<Integer, Absence> getAbsences() {
@@ -185,6 +152,5 @@ final class SharedState {
 
   void setAbsences(Map<Integer, Absence> value) {
     absences = new TreeMap<>(value);
-    version++;
   }
 }

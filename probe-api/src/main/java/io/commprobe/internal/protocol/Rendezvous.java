@@ -1,5 +1,6 @@
 package io.commprobe.internal.protocol;
 
+import io.commprobe.ProbeException;
 import io.commprobe.ProbeException.Kind;
 import io.commprobe.internal.transport.Endpoint;
 import io.commprobe.internal.util.Longs;
@@ -10,6 +11,7 @@ import java.util.Objects;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,20 +20,32 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>An attempt has a number, which all ranks know, and one tree variant. A HELLO frame travels
  * down from the root, READY frames with the number of ranks travel up until each parent's wait
- * expires, and START frames travel down. A rank that gives up sends ABORT to its neighbours.
+ * expires, and START frames travel down. A rank that gives up sends SKIP to its neighbours, with a
+ * note that reaches them without any synchronization.
  *
- * <p>Frames that arrive too late still show that their sender is alive. Their number is 1 if the
- * sender has recently received from the recipient, so that a one-way link does not count.
+ * <p>Frames that arrive too late still show that their sender is alive. Their number tells what the
+ * sender has recently received from the recipient, so that both ends know of a link that fails in
+ * one direction.
  */
 public final class Rendezvous {
   /** The highest number of an attempt. */
   public static final long MAX_ATTEMPT = (1L << 44) - 1;
 
+  /** The most values that a note can have. */
+  public static final int MAX_NOTE_LENGTH = Frame.MAX_PAYLOAD / Long.BYTES;
+
+  /** The type of a frame whose sender is not in the call; the payload is its note. */
+  private static final byte SKIP = 64;
+
+  private static final int RECEIVED_NOTHING = 0;
+  private static final int RECEIVED_INTACT = 1;
+  private static final int RECEIVED_CORRUPTED = 2;
+
   /** A transport cannot cancel a send, so frames to a peer that is silent become ever rarer. */
   private static final int MAX_UNANSWERED_FRAMES = 16;
 
   private static final int BACKOFF_DIVISOR = 8;
-  private static final int SUSPICIOUS_UNANSWERED_FRAMES = 4;
+  private static final int UNRESPONSIVE_FRAME_COUNT = 4;
 
   /** What this rank knows of one tree neighbour. */
   private static final class Neighbour {
@@ -42,6 +56,9 @@ public final class Rendezvous {
     private long lastSendNanos;
     private boolean responded;
     private boolean isAhead;
+    private boolean lastFrameCorrupted;
+    private boolean corruptionSeen;
+    private long @Nullable [] note;
 
     private Neighbour(PeerChannel channel) {
       this.channel = channel;
@@ -52,6 +69,7 @@ public final class Rendezvous {
   private final ControlPlane control;
   private final long firstCallId;
   private final Map<Integer, Neighbour> neighbours = new TreeMap<>();
+  private Supplier<long[]> noteSupplier = () -> new long[0];
   private long callId;
   private int presentCount;
 
@@ -68,9 +86,14 @@ public final class Rendezvous {
     }
   }
 
-  /** Returns whether this rank is the root of any tree variant. */
-  public boolean isRootCandidate() {
-    return control.getTreeVariants().stream().anyMatch(tree -> tree.parent == Tree.NONE);
+  /** Sets the source of this rank's notes, which have at most {@link #MAX_NOTE_LENGTH} values. */
+  public void setNoteSupplier(Supplier<long[]> supplier) {
+    noteSupplier = supplier;
+  }
+
+  /** Returns the latest note of each neighbour that has not arrived in time since it sent one. */
+  public List<long[]> listNotes() {
+    return neighbours.values().stream().map(peer -> peer.note).filter(Objects::nonNull).toList();
   }
 
   /**
@@ -83,6 +106,7 @@ public final class Rendezvous {
    */
   public <T> @Nullable T tryRun(
       long attempt, long variantSeed, long waitNanos, Function<CollectiveCall, T> body) {
+    self.checkInterrupt();
     readArrivedFrames(attempt);
     List<Tree> variants = control.getTreeVariants();
     Tree tree = variants.get((int) (variantSeed % variants.size()));
@@ -94,7 +118,7 @@ public final class Rendezvous {
         sendFrame(peer, Frame.START);
         children.add(connect(peer));
       } else if (!started || peer != tree.parent) {
-        sendFrame(peer, Frame.ABORT);
+        sendFrame(peer, SKIP);
       }
     }
     if (!started) {
@@ -133,14 +157,16 @@ public final class Rendezvous {
     }
     sendFrame(tree.parent, Frame.READY);
     presentCount = awaitFrame(tree.parent, Frame.START, waitNanos + waitNanos / 2);
+    if (presentCount == 0) {
+      sendFrame(tree.parent, Frame.ABORT); // the parent may have started the call meanwhile
+    }
     return presentCount > 0;
   }
 
   /** Returns the rank count of the expected frame, or 0 if the peer has left or does not answer. */
   private int awaitFrame(int peer, byte type, long timeoutNanos) {
     Neighbour neighbour = getNeighbour(peer);
-    Frame frame = neighbour.channel.peek(callId, timeoutNanos, true);
-    recordReceive(neighbour);
+    Frame frame = readFrame(neighbour, () -> neighbour.channel.peek(callId, timeoutNanos, true));
     if (frame == null || frame.callId != callId || frame.type != type) {
       return 0;
     }
@@ -157,14 +183,19 @@ public final class Rendezvous {
         && now - neighbour.lastSendNanos < (now - neighbour.lastReceiveNanos) / BACKOFF_DIVISOR) {
       return;
     }
-    int acknowledges = neighbour.unansweredCount < MAX_UNANSWERED_FRAMES ? 1 : 0;
+    int received =
+        neighbour.unansweredCount < MAX_UNANSWERED_FRAMES ? RECEIVED_INTACT : RECEIVED_NOTHING;
+    int number = neighbour.lastFrameCorrupted ? RECEIVED_CORRUPTED : received;
     byte[] payload =
-        type == Frame.ABORT
-            ? new CallFailure(Kind.TIMEOUT, self.formatRank(self.rank) + " skipped the round")
-                .encode(type, callId)
-                .payload
-            : Longs.encode(control.getEpoch(), presentCount);
-    neighbour.channel.send(new Frame(type, callId, acknowledges, payload), 0);
+        switch (type) {
+          case SKIP -> Longs.encode(noteSupplier.get());
+          case Frame.ABORT ->
+              new CallFailure(Kind.TIMEOUT, self.formatRank(self.rank) + " skipped the round")
+                  .encode(type, callId)
+                  .payload;
+          default -> Longs.encode(control.getEpoch(), presentCount);
+        };
+    neighbour.channel.send(new Frame(type, callId, number, payload), 0);
     neighbour.unansweredCount++;
     neighbour.lastSendNanos = now;
   }
@@ -173,7 +204,7 @@ public final class Rendezvous {
   public void sendHeartbeats(long attempt) {
     readArrivedFrames(attempt);
     for (int peer : neighbours.keySet()) {
-      sendFrame(peer, Frame.ABORT);
+      sendFrame(peer, SKIP);
       getNeighbour(peer).unansweredHeartbeatCount++;
     }
   }
@@ -181,20 +212,57 @@ public final class Rendezvous {
   private void readArrivedFrames(long attempt) {
     callId = firstCallId + attempt;
     for (Neighbour neighbour : neighbours.values()) {
-      Frame newest = neighbour.channel.skipToNewest(callId);
+      Frame newest = readFrame(neighbour, () -> neighbour.channel.skipToNewest(callId));
       neighbour.isAhead = newest != null && newest.callId > callId;
-      recordReceive(neighbour);
+      if (neighbour.isAhead) {
+        neighbour.unansweredHeartbeatCount = 0;
+      }
     }
   }
 
-  private void recordReceive(Neighbour neighbour) {
-    Frame frame = neighbour.channel.takeLastReceived();
-    if (frame != null) {
-      neighbour.unansweredCount = 0;
-      neighbour.unansweredHeartbeatCount = 0;
-      neighbour.lastReceiveNanos = self.readClock();
-      neighbour.responded |= frame.number != 0;
+  /** Returns the frame of {@code reader}, or null if one is corrupted, and records what arrived. */
+  private @Nullable Frame readFrame(Neighbour neighbour, Supplier<@Nullable Frame> reader) {
+    Frame frame = null;
+    try {
+      frame = reader.get();
+    } catch (ProbeException failure) {
+      if (failure.kind() != Kind.CORRUPTION) {
+        throw failure;
+      }
     }
+    Frame last = neighbour.channel.takeLastReceived();
+    if (last != null) {
+      recordAnswer(neighbour);
+      neighbour.lastFrameCorrupted = false;
+      neighbour.responded |= last.number != RECEIVED_NOTHING;
+      neighbour.corruptionSeen |= last.type == SKIP && last.number == RECEIVED_CORRUPTED;
+      neighbour.note = last.type == SKIP ? Longs.decode(last.payload) : null;
+    }
+    if (neighbour.channel.takeCorruption()) { // also one that has broken off a call
+      neighbour.lastFrameCorrupted = true;
+      neighbour.corruptionSeen = true;
+      recordAnswer(neighbour);
+    }
+    return frame;
+  }
+
+  private void recordAnswer(Neighbour neighbour) {
+    neighbour.unansweredCount = 0;
+    neighbour.unansweredHeartbeatCount = 0;
+    neighbour.lastReceiveNanos = self.readClock();
+    neighbour.responded |= neighbour.corruptionSeen;
+  }
+
+  /** Returns the neighbours to or from which a frame was corrupted, since the last take. */
+  public List<Integer> listCorruptedNeighbours() {
+    return selectNeighbours(neighbour -> neighbour.corruptionSeen);
+  }
+
+  /** Returns {@link #listCorruptedNeighbours}, and forgets them. */
+  public List<Integer> takeCorruptedNeighbours() {
+    List<Integer> corrupted = listCorruptedNeighbours();
+    neighbours.values().forEach(neighbour -> neighbour.corruptionSeen = false);
+    return corrupted;
   }
 
   /**
@@ -208,17 +276,14 @@ public final class Rendezvous {
   }
 
   /** Returns the neighbours that have not answered the last few frames. */
-  public List<Integer> listSuspectNeighbours() {
+  public List<Integer> listUnresponsiveNeighbours() {
     return selectNeighbours(
-        neighbour ->
-            !neighbour.isAhead && neighbour.unansweredCount >= SUSPICIOUS_UNANSWERED_FRAMES);
+        neighbour -> !neighbour.isAhead && neighbour.unansweredCount >= UNRESPONSIVE_FRAME_COUNT);
   }
 
   /** Returns the neighbours that have sent nothing during this many heartbeats; all for 0. */
   public List<Integer> listSilentNeighbours(int heartbeatCount) {
-    return selectNeighbours(
-        neighbour ->
-            (neighbour.isAhead ? 0 : neighbour.unansweredHeartbeatCount) >= heartbeatCount);
+    return selectNeighbours(neighbour -> neighbour.unansweredHeartbeatCount >= heartbeatCount);
   }
 
   private List<Integer> selectNeighbours(Predicate<Neighbour> condition) {

@@ -13,11 +13,14 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /** Renders a monitor's snapshot: open faults, the step, events, and the slowest hosts and links. */
 final class MonitorRenderer {
   private static final int MAX_HOST_ROWS = 32;
   private static final int MAX_LINK_ROWS = 16;
+  private static final String FAULT = "FAULT";
 
   private MonitorRenderer() {}
 
@@ -141,7 +144,7 @@ final class MonitorRenderer {
   }
 
   private static String formatState(boolean hasFault, boolean isPending) {
-    return hasFault ? "FAULT" : isPending ? "retest pending" : "ok";
+    return hasFault ? FAULT : isPending ? "retest pending" : "ok";
   }
 
   private static void writeTable(
@@ -156,6 +159,10 @@ final class MonitorRenderer {
         heading + (rows.size() > maxRows ? ": the " + maxRows + " worst of " + rows.size() : ""));
     writer.writeTable(
         List.of(nameColumn, "latency us", "baseline us", "MB/s", "baseline MB/s", "age s", "state"),
-        shown.stream().limit(maxRows).map(Row::formatCells).toList());
+        shown.stream().limit(maxRows).map(Row::formatCells).toList(),
+        IntStream.range(0, shown.size())
+            .filter(i -> shown.get(i).state().equals(FAULT))
+            .boxed()
+            .collect(Collectors.toSet()));
   }
 }

@@ -10,10 +10,23 @@ import org.junit.jupiter.api.Test;
 class MonitorIT {
   @Test
   void namesAThrottledHostAndACutLinkButNoLateRank() {
+    launchScenario("failures");
+  }
+
+  /** The system property {@code monitor.launches} repeats it. */
+  @Test
+  void namesAThrottledHostAndASlowRankWithin30SecondsAtTheDefaultOverhead() {
+    for (int launch = 0; launch < Integer.getInteger("monitor.launches", 1); launch++) {
+      System.out.print(launchScenario("defaults"));
+    }
+  }
+
+  private static String launchScenario(String name) {
     Shell.Exit exit =
         Mpi.runOnTestHosts(
-            "--hosts 3 --rate 800 --limit 150", Jvm.FOREIGN.buildCommand("MonitorScenario"));
-
-    assertThat(exit.assertStatus(0).out().split("passed", -1)).hasSize(4);
+            "--hosts 3 --rate 800 --limit 150", Jvm.FOREIGN.buildCommand("MonitorScenario", name));
+    String output = exit.assertStatus(0).out();
+    assertThat(output.split("passed", -1)).hasSize(4);
+    return output;
   }
 }

@@ -7,6 +7,7 @@ import io.commprobe.ProbeException.Kind;
 import io.commprobe.monitor.LinkEvent;
 import io.commprobe.monitor.LinkMonitor;
 import io.commprobe.monitor.MonitorOptions;
+import io.commprobe.monitor.MonitorSnapshot;
 import io.commprobe.report.TextReport;
 import java.nio.ByteBuffer;
 import java.time.Duration;
@@ -27,22 +28,73 @@ final class MonitorScenario {
   private final Probe probe;
   private final List<LinkEvent> events = new ArrayList<>();
   private final LinkMonitor monitor;
+  private Duration computeTime = STEP;
 
-  private MonitorScenario(TestApplication application, Probe probe) {
+  private MonitorScenario(
+      TestApplication application, Probe probe, MonitorOptions.Builder options) {
     this.application = application;
     this.probe = probe;
-    monitor = probe.monitor(MonitorOptions.builder().overhead(0.9).listener(events::add).build());
+    monitor = probe.monitor(options.listener(events::add).build());
   }
 
   public static void main(String[] args) {
     TestApplication application = new TestApplication();
     try (Probe probe = application.open(TestApplication.options().timeout(TIMEOUT))) {
-      MonitorScenario scenario = new MonitorScenario(application, probe);
-      scenario.checkLateRank();
-      scenario.checkThrottledHost();
-      scenario.checkCutLink();
+      if (args[0].equals("defaults")) {
+        new MonitorScenario(application, probe, MonitorOptions.builder()).checkSlowHostAndRank();
+      } else {
+        // Retests of a dead link would take a test too long at the default overhead.
+        MonitorScenario scenario =
+            new MonitorScenario(application, probe, MonitorOptions.builder().overhead(0.9));
+        scenario.checkLateRank();
+        scenario.checkThrottledHost();
+        scenario.checkCutLink();
+      }
     }
     application.finish();
+  }
+
+  private void checkSlowHostAndRank() {
+    runSteps(() -> monitor.getSnapshot().step().isPresent());
+    assertThat(events).isEmpty();
+    changeNetwork("--slow-host 1:200");
+    computeTime = application.rank == 0 ? STEP.multipliedBy(5).dividedBy(2) : STEP;
+    MonitorSnapshot before = monitor.getSnapshot();
+    runSteps(() -> events.size() >= 2);
+    MonitorSnapshot after = monitor.getSnapshot();
+    assertThat(events)
+        .extracting(event -> event.scope() + " " + event.hosts())
+        .as(() -> TextReport.of(after))
+        .containsExactlyInAnyOrder("HOST [node1]", "CPU [node0]");
+    for (LinkEvent event : events) {
+      Duration delay = event.elapsed().minus(before.elapsed());
+      assertThat(delay).isLessThan(Duration.ofSeconds(30));
+      if (application.rank == 0) {
+        System.out.printf("after %.1f s, %s%n", delay.toMillis() / 1e3, event);
+      }
+    }
+    if (application.rank == 0) {
+      System.out.printf(
+          "time in the monitor: %d ms of %d ms%n",
+          after.statistics().spent().toMillis(), after.elapsed().toMillis());
+    }
+  }
+
+  /**
+   * Runs steps that end with a reduction and pass their compute time, until the condition holds.
+   */
+  private void runSteps(BooleanSupplier condition) {
+    long deadline = System.nanoTime() + 40_000_000_000L;
+    for (boolean isDone = false; !isDone; ) {
+      assertThat(System.nanoTime() - deadline)
+          .as(() -> TextReport.of(monitor.getSnapshot()))
+          .isNegative();
+      long start = System.nanoTime();
+      TestApplication.sleep(computeTime);
+      long computeNanos = System.nanoTime() - start;
+      isDone = reduceAnd(condition.getAsBoolean());
+      monitor.step(computeNanos);
+    }
   }
 
   private void checkLateRank() {
