@@ -34,17 +34,6 @@ public record Measurement(
     Checks.requireBetween("verifiedMessages", 0, Integer.MAX_VALUE, verifiedMessages);
   }
 
-  /** Creates a measurement of which no message is known to have been verified. */
-  public Measurement(
-      int bytes,
-      Timing timing,
-      Optional<Timing> reverse,
-      RoundTrips roundTrips,
-      Set<Caveat> caveats,
-      Conditions conditions) {
-    this(bytes, timing, reverse, roundTrips, caveats, conditions, 0);
-  }
-
   /** Returns a measurement with just a size and a time, as a test's stub. */
   public static Measurement of(int bytes, double oneWayMicros) {
     return of(bytes, oneWayMicros, Conditions.of(""));
@@ -53,7 +42,13 @@ public record Measurement(
   /** Returns a measurement with a size, a time and the conditions that it came from. */
   public static Measurement of(int bytes, double oneWayMicros, Conditions conditions) {
     return new Measurement(
-        bytes, Timing.of(oneWayMicros), Optional.empty(), RoundTrips.none(), Set.of(), conditions);
+        bytes,
+        Timing.of(oneWayMicros),
+        Optional.empty(),
+        RoundTrips.none(),
+        Set.of(),
+        conditions,
+        0);
   }
 
   /** Returns the median one-way time. */

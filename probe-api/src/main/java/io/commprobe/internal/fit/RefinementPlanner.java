@@ -44,11 +44,6 @@ public final class RefinementPlanner {
     return Arrays.copyOf(sizes, count);
   }
 
-  /** The same as {@link #findSpikeCandidates}. */
-  public static int[] findSuspectedSpikes(int[] bytes, double[] micros) {
-    return findSpikeCandidates(bytes, micros);
-  }
-
   /** Returns new sizes inside the gaps that may contain a jump, or none if all are located. */
   public static int[] selectNextSizes(int[] bytes, double[] micros) {
     TimeCurve curve = new TimeCurve(bytes, micros, micros, micros);

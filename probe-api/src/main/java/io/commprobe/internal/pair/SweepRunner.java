@@ -249,7 +249,7 @@ final class SweepRunner {
   // Interference only adds time, so the lower median is the better one. A real peak repeats.
   private void remeasureSpikes() {
     Sampler checker = new Sampler(self, leader, request.limits().withMinSamples(2), true);
-    for (int bytes : RefinementPlanner.findSuspectedSpikes(listSizes(), listMicros())) {
+    for (int bytes : RefinementPlanner.findSpikeCandidates(listSizes(), listMicros())) {
       List<SampleSeries> first = measured.getOrDefault(bytes, List.of());
       double nanos = first.get(0).getOneWayNanos();
       if (estimateFullCost(first) > self.getRemainingNanos(deadline) || isCacheLimit(bytes)) {
