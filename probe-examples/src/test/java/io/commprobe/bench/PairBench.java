@@ -26,8 +26,8 @@ import java.util.stream.Stream;
  * and "sweep" for the first call of a JVM, "intervals", "ratios" or "costs".
  */
 public final class PairBench {
-  private static final int ROUNDS = 21;
-  private static final int SLOW_ROUNDS = 5;
+  private static final int ROUNDS = 15;
+  private static final int SLOW_ROUNDS = 3;
   private static final int LATER_CALLS = 20;
   private static final int[] SIZES = {1, 4 << 10, 1 << 20};
 
