@@ -1,5 +1,6 @@
 package io.commprobe.cli.input;
 
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
@@ -11,19 +12,21 @@ import java.util.stream.IntStream;
 
 /** The meaning of the columns of a pair table. An absent column has the index -1. */
 final class PairColumns {
-  private static final String SENDER = "source|src|from|sender|send|client|origin|local|tx";
+  private static final String SENDER =
+      "source|src|from|sender|send|client|origin|local|initiator|tx";
   private static final String RECEIVER =
-      "destination|dst|dest|to|receiver|recv|server|target|remote|peer|partner|rx";
+      "destination|dst|dest|to|receiver|recv|server|target|remote|peer|partner|responder|rx";
   private static final String HOST = "(" + SENDER + "|" + RECEIVER + ")?(host|node|machine)(name)?";
+  private static final String QUALIFIER = "name|id|ip|first|second|left|right|other|[xy012]";
   private static final String HOST_WORD =
-      String.join("|", "(" + HOST + ")[ab012]?", SENDER, RECEIVER, "name|id|ip|[abij012]");
+      String.join("|", "(" + HOST + ")[ab012]?", SENDER, RECEIVER, QUALIFIER, "[abij]");
   private static final String RANK_WORD = ".*rank[ab012]?";
   private static final String SPREAD = "std|stddev|stdev|sd|err|error|variance|jitter";
 
   // A prefix, bits or bytes, and "per second".
   private static final Pattern RATE_UNIT =
       Pattern.compile(
-          "(?i)(?<![a-z])(?:([kmgt])(i)?)?(b(?:its?|ytes?)?)(?:[ _-]?(?:/|per|p)[ _-]?|[ _-])s(?:ec|econd)?(?![a-z])");
+          "(?i)(?<![a-z])(?:([kmgt])(?:ilo|ega|iga|(i))?)?(b(?:its?|ytes?)?)(?:[ _-]?(?:/|per|p)[ _-]?|[ _-]|(?<=[kmgt]b))s(?:ec|econd)?(?![a-z])");
 
   final Line header;
   final boolean square;
@@ -100,9 +103,8 @@ final class PairColumns {
   }
 
   private static boolean isHost(Column column) {
-    return column.words().length() > 0
-        && List.of(column.words().split(" ", -1)).stream().allMatch(w -> w.matches(HOST_WORD))
-        && !column.words().matches("name|id|ip|\\d");
+    return Arrays.stream(column.words().split(" ", -1)).allMatch(word -> word.matches(HOST_WORD))
+        && !column.words().matches(QUALIFIER);
   }
 
   private static boolean isLatency(Column column) {

@@ -126,9 +126,20 @@ final class PairRowReader {
       addBandwidth(
           receiver, sender, 1e6 * readNumber(line, columns.reverse, "bandwidth"), bytes, line);
     }
-    // In a square matrix, 0 fills the cells that were not measured.
-    boolean measured = micros > 0 || rate > 0;
-    if ((rate == 0 && !columns.square) || hasFailed(columns, line, measured)) {
+    // 0 also fills the cells of a square matrix, and is the rounded bandwidth of a small message.
+    boolean zeroRate =
+        rate == 0 && !columns.square && (Double.isNaN(size) || size >= MIN_TRANSFER_BYTES);
+    readState(columns, line, sender, receiver, zeroRate, micros > 0 || rate > 0);
+  }
+
+  private void readState(
+      PairColumns columns,
+      Line line,
+      int sender,
+      int receiver,
+      boolean zeroRate,
+      boolean measured) {
+    if (zeroRate || hasFailed(columns, line, measured)) {
       samples.addState(sender, receiver, Verdict.FAILED, readFlags(columns, line));
     } else if (measured) {
       samples.addState(sender, receiver, readVerdict(columns, line), readFlags(columns, line));

@@ -48,9 +48,11 @@ class PairTableTest {
         "SRC,DST,MIN_LATENCY_US,LATENCY_US,LATENCY_STD,MAX MB/S,MB/S~n2,n10,1,1.5,0.1,9,2500",
         "Host_A,Host_B,Latency_Us,Bandwidth_Mb_Per_S~\"n2\",\"n10\",1.5,\"2,500.0\"",
         "src,dst,lat_us,Mb/s~n2,n10,9,1000~n2,n10,1.5,20000~src,dst,Mb/s,lat_us~n2,n10,21000,1.4",
-        "src,dst,bytes,time_us,MB/s,lat_us~n2,n10,4096,9,900,9~n2,n10,8,9,5,1.5~n2,n10,1000000,9,2500,400",
+        "src,dst,bytes,time_us,MB/s,lat_us~n2,n10,4096,9,900,9~n2,n10,0,9,0.00,1.5~n2,n10,1000000,9,2500,400",
         "latency_us,n2,n10~n2,0,1.5~n10,0,0~~Bandwidth in MB/s~,n10,n2~n10,-,~n2,2500,-",
         "us,n2,n10,~N2,0,1.5,~N10,1.5,0,~MB/s,n2,n10~n2,,2500,~n10,,,",
+        "first_host,second_host,latency_microseconds,gigabits_per_second~n2,n10,1.5,20",
+        "host_x,host_y,lat,bandwidth_GBs~n2,n10,1.5,2.5",
         "Latency [us]~n2 n10~n2 NA 1.5~n10 1.5 NA~GB/s n2 n10~n2 0 2.5~n10 2.5 0"
       })
   void otherNamesUnitsAndLayoutsGiveTheSameLink(String text) throws IOException {
@@ -113,6 +115,7 @@ class PairTableTest {
           ''                                           | it is empty
           bytes,one_way_us~1,2~8,3                     | no header names two hosts
           rank_a,rank_b,latency_us~0,1,2               | no header names two hosts
+          x,y,time_us~0,1,2                            | no header names two hosts
           src,dst,latency_us                           | no row below this header
           src,dst,latency_us~a,a,1                     | two different hosts
           src,dst,bandwidth~a,b,1                      | the unit of 'bandwidth' is not known
