@@ -43,7 +43,7 @@ class CapacityTest {
           .isTrue();
       network.rails(4, (host, rail) -> host.equals("node" + faulty) && rail == 2 ? 0 : rate);
       assertThat(assertOnlyFinding(runTest(network), Scope.HOST, faulty).slowdown())
-          .isGreaterThan(1.25);
+          .isCloseTo(4 / 3.0, withinPercentage(12));
       network.adapters(host -> host.equals("node" + faulty) ? 2 * rate : 4 * rate);
       Finding half = assertOnlyFinding(runTest(network), Scope.HOST, faulty);
       assertThat(half.slowdown()).isCloseTo(2, withinPercentage(10));

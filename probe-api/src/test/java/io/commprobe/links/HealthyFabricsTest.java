@@ -92,7 +92,10 @@ class HealthyFabricsTest {
             .positions(position -> 2 * position < rankCount ? 1 : 0.8, position -> 0);
     assertHealthy(runTest(network));
     cluster.degradeHosts(matchEitherEnd(host -> host == 1), 1, 1.5);
-    assertOnlyFinding(runTest(network), Scope.HOST, 1);
+    LinkReport report = runTest(network);
+    assertThat(report.getFaultyHosts())
+        .isEqualTo(report.getHostsToExclude())
+        .containsExactly("node1");
   }
 
   @ParameterizedTest

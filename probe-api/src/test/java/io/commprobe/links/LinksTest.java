@@ -16,6 +16,7 @@ import io.commprobe.Progress;
 import io.commprobe.SimulatedJob;
 import io.commprobe.links.Finding.Scope;
 import io.commprobe.testing.Faults.Fate;
+import io.commprobe.testing.SimulatedLink;
 import io.commprobe.testing.SimulatedNetwork;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -213,7 +214,7 @@ class LinksTest {
   void aBisectionAddsUpItsLinks() {
     LinkReport report =
         runTest(
-            new TestCluster(8, 1).createNetwork().spikes(0, 1),
+            SimulatedNetwork.builder(8).links((from, to) -> SimulatedLink.of(2, 1e9)).noise(0.03),
             createOptions().schedule(Schedule.bisection(8)).mode(Mode.BIDIRECTIONAL));
     assertThat(report.counts().total()).isEqualTo(16);
     assertThat(report.aggregateBytesPerSecond()).isCloseTo(8e9, withinPercentage(15));

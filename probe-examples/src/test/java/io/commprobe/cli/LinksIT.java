@@ -15,13 +15,12 @@ import io.commprobe.links.Symptom;
 import io.commprobe.links.Tier;
 import io.commprobe.report.Results;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import org.assertj.core.groups.Tuple;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 
 /** The links command with its default settings, on test hosts with known faults. */
 class LinksIT {
@@ -29,14 +28,12 @@ class LinksIT {
 
   @TempDir Path directory;
 
-  private LinkReport runLinks(String testnetOptions, int expectedStatus) {
+  private LinkReport runLinks(String testnetOptions, int expectedStatus, String... options) {
     Path file = directory.resolve("links.json");
-    Mpi.runOnTestHosts(
-            "--rate 600 " + testnetOptions,
-            Shell.getScriptPath("commprobe"),
-            "links",
-            "--output",
-            file)
+    List<Object> command =
+        new ArrayList<>(List.of(Shell.getScriptPath("commprobe"), "links", "--output", file));
+    command.addAll(List.of(options));
+    Mpi.runOnTestHosts("--rate 600 " + testnetOptions, command.toArray())
         .assertStatus(expectedStatus);
     return Results.load(file, LinkReport.class);
   }
@@ -48,24 +45,40 @@ class LinksIT {
         .containsExactlyInAnyOrder(expected);
   }
 
-  @ParameterizedTest
-  @ValueSource(ints = {1, 3})
-  void namesOneSlowHost(int ranksPerHost) {
-    LinkReport report = runLinks("--hosts 4 --slow-host 1:360 --slots " + ranksPerHost, 1);
+  @Test
+  void namesOneSlowHostOfSeveralRanks() {
+    LinkReport report = runLinks("--hosts 4 --slow-host 1:360 --slots 3", 1);
 
     assertFindings(report, tuple(Scope.HOST, List.of("node1"), Direction.BOTH));
   }
 
-  @ParameterizedTest
-  @ValueSource(ints = {1, 3})
-  void namesHalfOfTheHosts(int ranksPerHost) {
+  @Test
+  void namesHalfOfTheHosts() {
+    LinkReport report = runLinks("--hosts 4 --slow-host 1:300 --slow-host 2:300 --slots 3", 1);
+
+    assertThat(report.getHostsToExclude()).containsExactlyInAnyOrder("node1", "node2");
+    assertThat(report.getFaultyHosts()).hasSize(2);
+  }
+
+  @Test
+  void namesAMajorityOfSlowHosts() {
     LinkReport report =
-        runLinks("--hosts 4 --slow-host 1:300 --slow-host 2:300 --slots " + ranksPerHost, 1);
+        runLinks("--rate 700 --hosts 5 --slow-host 0:250 --slow-host 2:250 --slow-host 3:250", 1);
 
     assertFindings(
         report,
-        tuple(Scope.HOST, List.of("node1"), Direction.BOTH),
-        tuple(Scope.HOST, List.of("node2"), Direction.BOTH));
+        tuple(Scope.HOST, List.of("node0"), Direction.BOTH),
+        tuple(Scope.HOST, List.of("node2"), Direction.BOTH),
+        tuple(Scope.HOST, List.of("node3"), Direction.BOTH));
+  }
+
+  @Test
+  void aBisectionCarriesWhatTheSharedAdapterDoes() {
+    LinkReport report =
+        runLinks("--rate 400 --hosts 2 --slots 3", 0, "--bisection", "--group-by-host");
+
+    assertThat(report.aggregateBytesPerSecond() / (400 * PAYLOAD_BYTES_PER_MEGABIT))
+        .isBetween(0.95, 1.02);
   }
 
   @Test

@@ -31,8 +31,8 @@ import java.util.stream.IntStream;
  * ranks call, get the same rates and so take the same decisions.
  */
 final class CapacityCheck {
-  /** Losing one of four rails, the least that hardware loses, takes 1.33 times as long. */
-  private static final double SHORTAGE_RATIO = 1.2;
+  /** Halfway to the 1.33 of one lost rail of four, which is the least that hardware loses. */
+  private static final double SHORTAGE_RATIO = 1.15;
 
   /** After this many candidates were fine alone, the less slow ones only shared a path too. */
   private static final int MAX_CLEARED_HOSTS = 3;
@@ -208,7 +208,7 @@ final class CapacityCheck {
             .boxed()
             .min(Comparator.comparingDouble(index -> rates[index] / expected.applyAsDouble(index)))
             .orElseThrow();
-    double threshold = expected.applyAsDouble(worst) / minRatio / minRatio;
+    double threshold = expected.applyAsDouble(worst) / Math.pow(minRatio, 2);
     double rate = rates[worst] < threshold ? measure(loads.get(worst), 1, true)[0] : rates[worst];
     if (rate == 0 || rate >= threshold) {
       return List.of();
