@@ -134,7 +134,11 @@ class ComputePlacementTest {
     SimulatedNetwork.Builder slow =
         createNetwork(cluster).adapters(host -> host.equals("node1") ? 5e8 : 1e9);
 
-    for (SimulatedNetwork.Builder network : List.of(slow)) {
+    SimulatedNetwork.Builder distant =
+        createNetwork(cluster)
+            .links((a, b) -> SimulatedLink.of(a / 2 == 1 || b / 2 == 1 ? 3 : 2, 1e9));
+
+    for (SimulatedNetwork.Builder network : List.of(slow, distant)) {
       Placement placement =
           runOnAllRanks(
               network, probe -> probe.computePlacement(createGrid(true, FACE_BYTES, 4, 2)));

@@ -8,10 +8,13 @@ import java.util.List;
 
 /** Gives a network its bandwidths: the adapters' from a survey, the uplinks' from a full load. */
 final class BandwidthMeter {
-  /** A bandwidth within this ratio of its level's median counts as equal to it. */
+  /** A value within this ratio of its level's median counts as equal to it. */
   private static final double NOISE_RATIO = 1.15;
 
-  private static final long MAX_TRIAL_NANOS = 100_000_000;
+  /** Sorts a distant host just below its equals, so that its ranks are the next to be spare. */
+  private static final double DISTANT_FACTOR = 0.999;
+
+  private static final long MAX_TRIAL_NANOS = 60_000_000;
 
   private final Network network;
   private final LoadMeter meter;
@@ -31,6 +34,15 @@ final class BandwidthMeter {
         host ->
             network.setBandwidth(host, Math.max(1, survey.bytesPerSecondOfHost().get(host.index))));
     removeNoise(hosts);
+    List<Double> latencies = survey.latencyMicrosOfHost();
+    double medianLatency = latencies.stream().sorted().toList().get((hosts.size() - 1) / 2);
+    for (Node host : hosts) {
+      if (hasSpareRanks
+          && medianLatency > 0
+          && latencies.get(host.index) > NOISE_RATIO * medianLatency) {
+        network.setBandwidth(host, DISTANT_FACTOR * network.bandwidths[host.index]);
+      }
+    }
     for (int depth = 1; depth < network.levelCount; depth++) {
       int level = depth;
       measureUplinks(network.nodes.stream().filter(node -> node.getLevel() == level).toList());

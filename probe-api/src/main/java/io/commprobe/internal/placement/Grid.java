@@ -73,7 +73,7 @@ final class Grid {
   boolean isCompact(int volume, double bytes) {
     double product = dimensions.stream().mapToDouble(Dimension::bytes).reduce(1, (a, b) -> a * b);
     double faceBytes = volume * StrictMath.pow(product / volume, 1.0 / dimensions.size());
-    return exact && bytes <= COMPACT_FACTOR * 2 * dimensions.size() * faceBytes;
+    return exact && (bytes == 0 || bytes <= COMPACT_FACTOR * 2 * dimensions.size() * faceBytes);
   }
 
   /** Returns the coordinates of these vertices, by dimension. */
@@ -107,7 +107,7 @@ final class Grid {
       extended.sort(Comparator.comparing(Nesting::cost, comparator));
       beam = extended.subList(0, Math.min(BEAM_WIDTH, extended.size()));
     }
-    if (beam.isEmpty()) {
+    if (beam.isEmpty() || dimensions.isEmpty()) {
       return new int[0];
     }
     List<int[]> shapes = beam.get(0).shapes;

@@ -17,7 +17,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.SplittableRandom;
-import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 
@@ -147,21 +146,22 @@ public final class PlacementSearch {
   private void searchAllocation(Allocation allocation) {
     List<Node> hosts = allocation.listHosts(network.root);
     int hostSize = graph.vertexCount / hosts.size();
-    if (hosts.stream().allMatch(host -> allocation.getSlotCount(host) == hostSize)) {
-      searchBlocks(findEvenLevels(allocation, hosts), hosts);
-    }
-    Predicate<Node> isCompact =
-        node ->
-            bestLoads[node.index] == 0
-                || grid.isCompact(allocation.getSlotCount(node), bestLoads[node.index]);
-    if (graph.targets.length < MAX_GRID_WORK / MAX_PASSES
-        || !network.nodes.stream().allMatch(isCompact)) {
+    boolean blocksSuffice =
+        hosts.stream().allMatch(host -> allocation.getSlotCount(host) == hostSize)
+            && searchBlocks(findEvenLevels(allocation, hosts), hosts)
+            && network.nodes.stream()
+                .allMatch(
+                    node -> grid.isCompact(allocation.getSlotCount(node), bestLoads[node.index]));
+    if (!blocksSuffice) {
       searchPartitions(graph, Graph.createRange(graph.vertexCount), allocation, mapping -> mapping);
     }
   }
 
-  /** Gives each host a block of the grid; unless the blocks nest, they are mapped as a graph. */
-  private void searchBlocks(List<List<Node>> levels, List<Node> hosts) {
+  /**
+   * Gives each host a block of the grid; unless the blocks nest, they are mapped as a graph.
+   * Returns false if there are no blocks, or so few that a finer partition may relieve the uplinks.
+   */
+  private boolean searchBlocks(List<List<Node>> levels, List<Node> hosts) {
     int[] blocks = grid.findBlocks(levels, network, Cost.createComparator(network, limit));
     int[] hostIndices = hosts.stream().mapToInt(host -> host.index).toArray();
     UnaryOperator<int[]> expand =
@@ -172,12 +172,15 @@ public final class PlacementSearch {
           .refineMapping(0);
       offerMapping(mapping);
       limit = Cost.of(network, bestLoads);
+      return true;
     } else if (blocks.length > hosts.size()) {
       int[] corners =
           Arrays.stream(Graph.groupByKey(blocks, hosts.size())).mapToInt(b -> b[0]).toArray();
       Graph blockGraph = graph.contractGroups(blocks, hosts.size());
       searchPartitions(blockGraph, corners, new Allocation(network, hostIndices), expand);
+      return graph.targets.length > MAX_GRID_WORK / MAX_PASSES;
     }
+    return false;
   }
 
   private void searchPartitions(

@@ -77,15 +77,13 @@ final class PlacementRenderer {
             Axis.createLinear("kB in one exchange", 0, 1.1 * maxBytes / 1e3));
     for (int i = 0; i < loads.size(); i++) {
       Load load = loads.get(i);
-      double x = chart.toPixelX(i + 0.5);
-      svg.openCircle("extra", x, chart.toPixelY(load.bytesBefore() / 1e3), 5).closeElement();
-      svg.openCircle("point", x, chart.toPixelY(load.bytesAfter() / 1e3), 3);
-      svg.addElement("title", load.name()).closeElement();
+      chart.drawPoint("extra", i + 0.5, load.bytesBefore() / 1e3, load.name() + " before");
+      chart.drawPoint("point", i + 0.5, load.bytesAfter() / 1e3, load.name() + " after");
     }
     chart.closeChart();
     svg.openElement("p", "class", "legend");
-    svg.addLegendEntry("before", () -> svg.openCircle("extra", 8, 8, 5).closeElement());
-    svg.addLegendEntry("after", () -> svg.openCircle("point", 8, 8, 3).closeElement());
+    svg.addLegendPoint("before, if different", "extra");
+    svg.addLegendPoint("after", "point");
     svg.closeElement();
   }
 }
