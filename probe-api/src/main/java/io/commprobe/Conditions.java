@@ -40,19 +40,6 @@ public record Conditions(
     }
   }
 
-  /** Creates conditions with an unknown {@code commprobeVersion}, for an import or a stub. */
-  public Conditions(
-      String library,
-      String path,
-      String jvm,
-      List<Integer> ranks,
-      List<String> hosts,
-      Instant time,
-      Mode mode,
-      ProbeOptions options) {
-    this(library, path, jvm, ranks, hosts, time, mode, options, "");
-  }
-
   /** Returns the conditions of a ping-pong result that was imported from {@code source}. */
   public static Conditions of(String source) {
     return new Conditions(
