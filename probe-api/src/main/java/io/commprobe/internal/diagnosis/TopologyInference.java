@@ -33,7 +33,7 @@ public final class TopologyInference {
     }
   }
 
-  private record Edge(int hostA, int hostB, float micros) {}
+  private record Edge(int hostA, int hostB, float micros, float error) {}
 
   private TopologyInference() {}
 
@@ -63,19 +63,22 @@ public final class TopologyInference {
       boolean failed = history.getBest().hasFailed();
       if (!hosts.isSameHost(link.rankA(), link.rankB()) && (failed || history.hasValue(metric))) {
         float micros = failed ? Float.MAX_VALUE : metric.getMicros(link);
-        edges.add(new Edge(hosts.getHost(link.rankA()), hosts.getHost(link.rankB()), micros));
+        edges.add(new Edge(hosts.getHost(link.rankA()), hosts.getHost(link.rankB()), micros, metric == Metric.LATENCY ? link.latencyError() : link.transferError()));
       }
     }
     edges.sort(Comparator.comparingDouble(Edge::micros));
     DisjointSets sets = new DisjointSets(hosts.countHosts());
     List<Edge> tree = edges.stream().filter(edge -> sets.join(edge.hostA, edge.hostB)).toList();
+    // A jump must also exceed the errors of the two links that it lies between.
+    double error = edges.isEmpty() ? 0 : OrderStatistics.computeMedian(edges.stream().mapToDouble(Edge::error).toArray());
+    double ratio = Math.max(LEVEL_RATIO, 1 + 2 * error);
     List<int[]> levels = new ArrayList<>();
     int levelStart = 0;
     for (int index = 1; tree.size() == hosts.countHosts() - 1 && index < tree.size(); index++) {
       float micros = tree.get(index).micros;
-      if (micros >= LEVEL_RATIO * tree.get((levelStart + index - 1) / 2).micros) {
+      if (micros >= ratio * tree.get((levelStart + index - 1) / 2).micros) {
         levelStart = index;
-        addLevel(levels, groupHosts(hosts, tree, micros / Math.sqrt(LEVEL_RATIO)), edges);
+        addLevel(levels, groupHosts(hosts, tree, micros / Math.sqrt(ratio)), edges);
       }
     }
     return levels;
