@@ -9,7 +9,7 @@ import io.commprobe.internal.util.Checks;
  * @param minBandwidthBytesPerSecond the lowest acceptable bandwidth; 0 for no limit
  * @param maxLatencyMicros the highest acceptable latency; 0 for no limit
  * @param tolerance how much longer than its peers' a host's transfers may take at least: 0.06 is
- *     6%. It grows with the scatter of the values, and counts twice for a single path.
+ *     6%. It grows with the scatter of the values, and counts three times for a single path.
  */
 public record LinkCriteria(
     double minBandwidthBytesPerSecond, double maxLatencyMicros, double tolerance) {

@@ -196,8 +196,11 @@ final class PeerReferences implements References {
         latencyMicros == 0 || observation.hasCpuWait(Metric.LATENCY)
             ? 0
             : RENDEZVOUS_CROSSINGS * Math.max(0, link.latencyMicros() - latencyMicros);
-    // There are many more paths than hosts, and one link shows each, so they get twice the margin.
-    double pathRatio = isScattered(link) ? Double.POSITIVE_INFINITY : ratio * ratio;
+    // There are many more paths than hosts, and only one link shows each, so they get more margin.
+    double pathRatio =
+        isScattered(link)
+            ? Double.POSITIVE_INFINITY
+            : ratio * Math.max(ratio, Math.pow(1 + criteria.tolerance(), 2));
     return createReference(model, link, group.micros(), ratio, pathRatio, distanceMicros);
   }
 

@@ -168,7 +168,7 @@ final class RootCauseAnalysis {
   private boolean wasContended(LinkHistory history) {
     Reference reference = classifier.getReference(history);
     return classifier.symptom() == Symptom.BANDWIDTH
-        && history.getContentionFactor() * reference.micros() > reference.pathThresholdMicros();
+        && history.getContentionFactor() * reference.micros() > reference.sharedThresholdMicros();
   }
 
   /** Returns whether links differ enough that no narrower component is common to them. */

@@ -63,14 +63,22 @@ public final class TopologyInference {
       boolean failed = history.getBest().hasFailed();
       if (!hosts.isSameHost(link.rankA(), link.rankB()) && (failed || history.hasValue(metric))) {
         float micros = failed ? Float.MAX_VALUE : metric.getMicros(link);
-        edges.add(new Edge(hosts.getHost(link.rankA()), hosts.getHost(link.rankB()), micros, metric == Metric.LATENCY ? link.latencyError() : link.transferError()));
+        edges.add(
+            new Edge(
+                hosts.getHost(link.rankA()),
+                hosts.getHost(link.rankB()),
+                micros,
+                metric == Metric.LATENCY ? link.latencyError() : link.transferError()));
       }
     }
     edges.sort(Comparator.comparingDouble(Edge::micros));
     DisjointSets sets = new DisjointSets(hosts.countHosts());
     List<Edge> tree = edges.stream().filter(edge -> sets.join(edge.hostA, edge.hostB)).toList();
     // A jump must also exceed the errors of the two links that it lies between.
-    double error = edges.isEmpty() ? 0 : OrderStatistics.computeMedian(edges.stream().mapToDouble(Edge::error).toArray());
+    double error =
+        edges.isEmpty()
+            ? 0
+            : OrderStatistics.computeMedian(edges.stream().mapToDouble(Edge::error).toArray());
     double ratio = Math.max(LEVEL_RATIO, 1 + 2 * error);
     List<int[]> levels = new ArrayList<>();
     int levelStart = 0;
