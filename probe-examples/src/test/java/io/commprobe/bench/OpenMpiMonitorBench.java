@@ -1,9 +1,11 @@
 package io.commprobe.bench;
 
+import com.sun.management.ThreadMXBean;
 import io.commprobe.Probe;
 import io.commprobe.examples.OpenMpiPlate;
 import io.commprobe.monitor.LinkMonitor;
 import io.commprobe.mpi.OpenMpiProbe;
+import java.lang.management.ManagementFactory;
 import java.util.Arrays;
 import mpi.MPI;
 import mpi.MPIException;
@@ -21,9 +23,17 @@ public final class OpenMpiMonitorBench {
 
   private OpenMpiMonitorBench() {}
 
-  /** Runs under mpirun. Takes "balanced" or "imbalanced". */
+  /** Runs under mpirun. Takes "balanced", "imbalanced" or "idle". */
   public static void main(String[] args) throws MPIException {
     MPI.Init(args);
+    if (args[0].equals("idle")) {
+      try (Probe probe = OpenMpiProbe.attach(MPI.COMM_WORLD)) {
+        printIdleStep("step()", probe.monitor(), false);
+        printIdleStep("step(computeNanos)", probe.monitor(), true);
+      }
+      MPI.Finalize();
+      return;
+    }
     boolean imbalanced = args[0].equals("imbalanced");
     try (Probe probe = OpenMpiProbe.attach(MPI.COMM_WORLD)) {
       OpenMpiPlate plate = new OpenMpiPlate(probe.rank(), probe.size(), 1);
@@ -53,6 +63,28 @@ public final class OpenMpiMonitorBench {
       BenchmarkOutput.print("rounds", roundCount / (totalNanos / 1e9), "per second");
     }
     MPI.Finalize();
+  }
+
+  /** Few blocks contain a synchronization, so the median block is all idle steps. */
+  private static void printIdleStep(String name, LinkMonitor monitor, boolean passesTime) {
+    ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
+    double[] nanos = new double[301];
+    double[] bytes = new double[nanos.length];
+    for (int block = 0; block < nanos.length; block++) {
+      long startBytes = threads.getCurrentThreadAllocatedBytes();
+      long start = System.nanoTime();
+      for (int step = 0; step < STEPS_PER_BLOCK; step++) {
+        if (passesTime) {
+          monitor.step(step);
+        } else {
+          monitor.step();
+        }
+      }
+      nanos[block] = (double) (System.nanoTime() - start) / STEPS_PER_BLOCK;
+      bytes[block] = (double) (threads.getCurrentThreadAllocatedBytes() - startBytes);
+    }
+    BenchmarkOutput.print(name, BenchmarkOutput.computeMedian(nanos), "ns");
+    BenchmarkOutput.print(name + " allocates", BenchmarkOutput.computeMedian(bytes), "B");
   }
 
   /** With imbalance, odd and even ranks take turns to compute twice before the monitor's step. */

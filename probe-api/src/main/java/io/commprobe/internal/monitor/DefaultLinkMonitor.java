@@ -34,6 +34,9 @@ public final class DefaultLinkMonitor implements LinkMonitor {
   /** Beside a step of this length, the clock costs nothing and is read every time. */
   private static final long LONG_STEP_NANOS = 1_000_000;
 
+  /** The first round runs cold code, so it cannot show what a round costs. */
+  private static final int TIMED_ROUNDS = 2;
+
   private static final long ANALYSIS_PERIOD_NANOS = 500_000_000;
   private static final long WARM_UP_WAIT_NANOS = 100_000_000;
 
@@ -118,9 +121,13 @@ public final class DefaultLinkMonitor implements LinkMonitor {
     rounds.runInitialTest(call, pairs);
     BitSet all = new BitSet();
     all.set(0, self.size);
-    long roundNanos = -self.readClock();
-    rounds.runRounds(call, all, 1);
-    limiter = new OverheadLimiter(options.overhead(), call.max(roundNanos + self.readClock())[0]);
+    long shortestNanos = Long.MAX_VALUE;
+    for (int count = 0; count < TIMED_ROUNDS; count++) {
+      long beginNanos = self.readClock();
+      rounds.runRound(call, all);
+      shortestNanos = Math.min(shortestNanos, self.readClock() - beginNanos);
+    }
+    limiter = new OverheadLimiter(options.overhead(), call.max(shortestNanos)[0]);
     liveness = new LivenessDetector(self, hosts, rendezvous, state);
     history = new ComputeHistory(self.rank);
     analysis = new ComputeAnalysis(hosts, self.rank, state, history);
@@ -284,7 +291,7 @@ public final class DefaultLinkMonitor implements LinkMonitor {
         call.max(
             elapsedNanos,
             -limiter.countRoundsWithinBudget(waitedNanos, beginNanos - lastRoundNanos),
-            -limiter.computeRetestNanos(elapsedNanos, spentNanos + waitedNanos),
+            -limiter.getRemainingNanos() + waitedNanos,
             isAnalysisDue ? 1 : 0);
     state.beginCall(call, agreed[0]);
     BitSet present = liveness.updatePresence(call, agreed[0]);
@@ -300,7 +307,9 @@ public final class DefaultLinkMonitor implements LinkMonitor {
     long retestNanos = -self.readClock();
     FaultDetector detector = new FaultDetector(self, call, rounds, present, -agreed[2]);
     detector.retestFault();
+    long outliersNanos = self.readClock();
     boolean isWithinBudget = detector.retestOutliers();
+    limiter.refundRetests(self.readClock() - outliersNanos);
     retestNanos += self.readClock();
     boolean isComplete = present.cardinality() == self.size;
     // The absent ranks assume that the others measure one round.

@@ -101,6 +101,7 @@ final class FaultDetector implements Retester.Network {
       usedNanos = call.max(self.readClock() - startNanos)[0];
     }
     survey.removeIf(state.faults::isCovered);
+    outliers.stream().filter(Sample::isCorrupted).forEach(survey::add); // no retest clears it
     ObservationSet observations = collectObservations(survey, LinkHistory::ofRound);
     for (Sample outlier : outliers) {
       samples.putIfAbsent(outlier.getPair(), outlier);

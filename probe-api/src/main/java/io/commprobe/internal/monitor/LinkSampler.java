@@ -31,8 +31,10 @@ final class LinkSampler {
 
   static final long INITIAL_TIMEOUT_NANOS = 1_000_000_000;
 
-  /** A rendezvous costs about five latencies, which is then a small part of a transfer. */
-  private static final int LATENCIES_PER_TRANSFER = 64;
+  /** A transfer's fixed cost is up to three latencies, or about 5 us for an RDMA rendezvous. */
+  private static final int LATENCIES_PER_TRANSFER = 16;
+
+  private static final int MIN_TRANSFER_MICROS = 50;
 
   private static final int MIN_BYTES = 32 << 10;
   private static final int MAX_BYTES = 4 << 20;
@@ -104,7 +106,8 @@ final class LinkSampler {
       }
       negated = call.max(negated);
       latencyMicros = Math.min(latencyMicros, -negated[0] / 1e3);
-      double growth = LATENCIES_PER_TRANSFER * latencyMicros / (-negated[1] / 1e3);
+      double growth =
+          (MIN_TRANSFER_MICROS + LATENCIES_PER_TRANSFER * latencyMicros) / (-negated[1] / 1e3);
       if (growth > 1 && negated[1] > -Long.MAX_VALUE) {
         size = (int) Math.min(MAX_BYTES, 2 * Long.highestOneBit((long) (size * growth)));
       } else {
@@ -146,7 +149,7 @@ final class LinkSampler {
     call.setTimeout(2 * timeoutNanos);
     LinkMeter meter = new LinkMeter(self, pairs, call, Mode.PING_PONG, size, LIMITS);
     LinkObservation own = self.runWithTimeout(timeoutNanos, () -> body.apply(meter));
-    caveats.addAll(meter.collectCaveats());
+    caveats.addAll(meter.getCaveats());
     // So few messages cannot show how often a link stalls.
     return own == null ? null : own.withLink(own.link().withFlag(Link.Flag.INTERMITTENT, false));
   }

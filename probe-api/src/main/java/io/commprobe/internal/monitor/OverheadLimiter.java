@@ -19,7 +19,7 @@ final class OverheadLimiter {
   /** The rest of the budget covers what no clock shows, such as the application's cold caches. */
   private static final double USED_SHARE = 0.75;
 
-  /** Retests may overdraw the credit, but keep a job of this length or more within the budget. */
+  /** Retests need no credit, but a job of at least this length stays within the whole budget. */
   private static final double MIN_JOB_NANOS = 30e9;
 
   private static final double MIN_WAIT_NANOS = 0.5e6;
@@ -39,6 +39,8 @@ final class OverheadLimiter {
   private static final int MAX_ROUNDS_AT_ONCE = 32;
 
   private final double share;
+  private double applicationNanos;
+  private double chargedNanos;
   private double creditNanos;
   private double roundNanos;
   private double shortWaitNanos = MIN_WAIT_NANOS;
@@ -60,6 +62,7 @@ final class OverheadLimiter {
 
   /** Credits the application's time for some steps, and updates the step length. */
   void addApplicationTime(long stepCount, long nanos) {
+    applicationNanos += (double) nanos;
     localStepNanos = Math.max(1, (double) nanos / stepCount);
     if (Math.max(localStepNanos / stepNanos, stepNanos / localStepNanos) > STEP_CHANGE_FACTOR) {
       stepNanos = localStepNanos;
@@ -71,6 +74,7 @@ final class OverheadLimiter {
   /** Charges the time of a step in the monitor, which ends the attempt if there was one. */
   void chargeTime(long nanos) {
     delayNanos += nanos;
+    chargedNanos += (double) nanos;
     creditNanos -= Math.max(reservedNanos, nanos - leadNanos);
     leadNanos = 0;
     reservedNanos = 0;
@@ -103,7 +107,7 @@ final class OverheadLimiter {
   long beginAttempt(long step) {
     isLongAttempt = allowsLongAttempt(step);
     double nominalNanos = isLongAttempt ? getLongWaitNanos() : getShortWaitNanos();
-    if (creditNanos < nominalNanos + roundNanos) {
+    if (Math.min(creditNanos, (double) getRemainingNanos()) < nominalNanos + roundNanos) {
       return 0;
     }
     double waitNanos = limitWait(nominalNanos + Math.max(0, maxDelayNanos - delayNanos));
@@ -149,10 +153,14 @@ final class OverheadLimiter {
     return (long) Math.max(1, Math.min(withinBudget, useful));
   }
 
-  /** Returns the time that retests may take, given the monitor's age and all its time so far. */
-  long computeRetestNanos(long elapsedNanos, long spentNanos) {
-    return (long) (share / USED_SHARE * Math.max(MIN_JOB_NANOS, (double) elapsedNanos))
-        - spentNanos;
+  /** Returns what is left of the whole run's budget. */
+  long getRemainingNanos() {
+    return (long) (share / USED_SHARE * Math.max(MIN_JOB_NANOS, applicationNanos) - chargedNanos);
+  }
+
+  /** Lets the whole run's budget pay for retests, so that the next rounds are not delayed. */
+  void refundRetests(long nanos) {
+    creditNanos += (double) nanos;
   }
 
   /** Updates the cost of a round. One outlier is paid for, but must not delay later rounds too. */

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.commprobe.Probe;
 import io.commprobe.ProbeException.Kind;
+import io.commprobe.ProbeOptions;
 import io.commprobe.monitor.LinkEvent;
 import io.commprobe.monitor.LinkMonitor;
 import io.commprobe.monitor.MonitorOptions;
@@ -39,8 +40,11 @@ final class MonitorScenario {
 
   public static void main(String[] args) {
     TestApplication application = new TestApplication();
-    try (Probe probe = application.open(TestApplication.options().timeout(TIMEOUT))) {
-      if (args[0].equals("defaults")) {
+    boolean hasDefaults = args[0].equals("defaults");
+    try (Probe probe =
+        application.open(
+            hasDefaults ? ProbeOptions.builder() : TestApplication.options().timeout(TIMEOUT))) {
+      if (hasDefaults) {
         new MonitorScenario(application, probe, MonitorOptions.builder()).checkSlowHostAndRank();
       } else {
         // Retests of a dead link would take a test too long at the default overhead.
@@ -75,8 +79,11 @@ final class MonitorScenario {
     }
     if (application.rank == 0) {
       System.out.printf(
-          "time in the monitor: %d ms of %d ms%n",
-          after.statistics().spent().toMillis(), after.elapsed().toMillis());
+          "time in the monitor: %d ms of %d ms, %d rounds of %d B%n",
+          after.statistics().spent().toMillis(),
+          after.elapsed().toMillis(),
+          after.statistics().rounds(),
+          after.bytes());
     }
   }
 
