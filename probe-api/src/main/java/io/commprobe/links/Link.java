@@ -15,8 +15,8 @@ import java.util.Set;
  * @param transferMicros the one-way time of the test's message size; from A to B if the link is
  *     {@linkplain Flag#DIRECTIONAL directional}
  * @param reverseMicros the same from B to A if the link is directional, otherwise transferMicros
- * @param latencyError how much the latency's samples varied, relative to it
- * @param transferError the same for the transfer time
+ * @param latencyError the relative half-width of the latency's interval
+ * @param transferError how much the transfer's samples varied, relative to it
  * @param verdict what the test concluded
  * @param flags how the link was measured, and what was seen besides the times
  */

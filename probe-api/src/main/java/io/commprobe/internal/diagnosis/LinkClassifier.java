@@ -36,8 +36,7 @@ public record LinkClassifier(References references, Symptom symptom) {
     return switch (symptom) {
       case LATENCY, BANDWIDTH ->
           getMetric().getMicros(history.getLink()) > getReference(history).sharedThresholdMicros();
-      case TIMEOUT ->
-          hasTimedOut(retests.isEmpty() ? history.getFirst() : retests.get(retests.size() - 1));
+      case TIMEOUT -> hasTimedOut(history.getLatest());
       case CORRUPTION -> countObservations(history, LinkClassifier::isCorrupted) > 0;
       case INTERMITTENT -> {
         long stallCount = countRetests(history, retest -> hasStalled(retest, history));

@@ -89,6 +89,10 @@ public final class LinkHistory {
     return first;
   }
 
+  LinkObservation getLatest() {
+    return retests.isEmpty() ? first : retests.get(retests.size() - 1);
+  }
+
   /** Returns the measurements in isolation. */
   public List<LinkObservation> getRetests() {
     return retests;

@@ -96,12 +96,13 @@ final class PeerReferences implements References {
     List<Double> drifts = new ArrayList<>();
     for (LinkHistory history : links) {
       if (history.hasValue(Metric.TRANSFER)) {
-        spreads.add(
-            history.getBest().hasCpuWait(Metric.TRANSFER) ? 0.0 : history.getBest().spread());
+        // Beside other links, CPU waits spread the times more than the link does.
+        if (history.isRetested() || !history.getBest().hasCpuWait(Metric.TRANSFER)) {
+          spreads.add((double) history.getLatest().spread());
+        }
         drifts.add(history.getRetests().size() < DRIFT_RETESTS ? 1 : history.getDriftFactor());
       }
     }
-    spreads.removeIf(spread -> spread < 1);
     drifts.removeIf(drift -> drift <= 1 + criteria.tolerance());
     return Math.max(
         spreads.isEmpty() ? 1 : PeerModel.getLowerMedian(spreads),

@@ -205,7 +205,7 @@ final class SummaryBuilder {
     Map<Integer, Double> medians = new HashMap<>();
     times.forEach((host, micros) -> medians.put(host, PeerModel.getLowerMedian(micros)));
     slowest.sort(Comparator.comparingDouble(host -> -medians.getOrDefault(host, 0.0)));
-    return "Too many links differ to name a cause: the slowest takes "
+    return "Too many links differ to judge every host: the slowest takes "
         + Formats.formatFixed(range.getMax() / range.getMin(), 1)
         + " times as long as the fastest. The slowest hosts are "
         + formatHosts(slowest.subList(0, Math.min(MAX_LISTED_HOSTS, slowest.size())))

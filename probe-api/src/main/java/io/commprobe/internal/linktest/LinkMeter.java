@@ -21,6 +21,7 @@ import io.commprobe.internal.util.Longs;
 import io.commprobe.links.Link;
 import io.commprobe.links.Verdict;
 import java.util.EnumSet;
+import java.util.List;
 import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -150,6 +151,9 @@ public final class LinkMeter {
         Math.max(
             getStallRatio(latency) * (1 - 2 * latencyWait),
             Math.max(getStallRatio(forward), getStallRatio(reverse)) * (1 - 2 * transferWait));
+    // Shared memory loses no packets, so its stalls are the operating system's.
+    List<String> hosts = self.description.hosts();
+    boolean local = hosts.get(pair.rankA()).equals(hosts.get(pair.rankB()));
     Link link =
         new Link(
                 pair.rankA(),
@@ -159,12 +163,12 @@ public final class LinkMeter {
                     usesMinimum ? forward.minMicros() : forward.medianMicros(), replyMicros),
                 subtractReply(
                     usesMinimum ? reverse.minMicros() : reverse.medianMicros(), replyMicros),
-                estimateError(latency),
+                (float) latency.relativeError(),
                 Math.max(estimateError(forward), estimateError(reverse)),
                 Verdict.OK,
                 Set.of())
             .withFlag(Link.Flag.DIRECTIONAL, transfer.reverse().isPresent())
-            .withFlag(Link.Flag.INTERMITTENT, stallRatio > LinkClassifier.STALL_RATIO)
+            .withFlag(Link.Flag.INTERMITTENT, !local && stallRatio > LinkClassifier.STALL_RATIO)
             .withFlag(Link.Flag.LATENCY_CPU_WAIT, latencyWaited)
             .withFlag(Link.Flag.TRANSFER_MINIMUM, usesMinimum);
     double spread = getSpread(forward.minMicros() > reverse.minMicros() ? forward : reverse);

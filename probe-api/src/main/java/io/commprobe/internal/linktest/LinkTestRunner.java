@@ -45,7 +45,7 @@ public final class LinkTestRunner {
   private static final long LINK_TIMEOUT_NANOS = 3_000_000_000L;
 
   /** Optional retests get this fraction of the probe's budget, or as long as the rounds took. */
-  private static final int RETEST_BUDGET_DIVISOR = 4;
+  private static final int RETEST_BUDGET_DIVISOR = 5;
 
   /** A bisection's total is measured in this many rounds, and that of other schedules in one. */
   private static final int LOADED_ROUND_COUNT = 16;
