@@ -58,26 +58,6 @@ public record GroupResult(
     unreachedBytes = List.copyOf(unreachedBytes);
   }
 
-  /** Creates a result that the probe has measured. */
-  public GroupResult(
-      Optional<Collective> collective,
-      int maxNeighbours,
-      BufferKind bufferKind,
-      long workingSetBytes,
-      List<GroupMeasurement> measurements,
-      List<Integer> unreachedBytes,
-      Conditions conditions) {
-    this(
-        collective,
-        maxNeighbours,
-        bufferKind,
-        workingSetBytes,
-        measurements,
-        unreachedBytes,
-        conditions,
-        Optional.empty());
-  }
-
   /** Returns the result of a collective that another tool has measured. */
   public static GroupResult ofImported(
       Collective collective,
@@ -115,7 +95,8 @@ public record GroupResult(
         0,
         measurements,
         List.of(),
-        Conditions.of(""));
+        Conditions.of(""),
+        Optional.empty());
   }
 
   /** Returns what the times mean. */

@@ -4,17 +4,21 @@ import io.commprobe.Probe;
 import io.commprobe.group.Collective;
 import io.commprobe.group.GroupMeasurement;
 import io.commprobe.group.GroupOptions;
+import io.commprobe.group.Operation;
 import io.commprobe.internal.stats.OrderStatistics;
 import io.commprobe.internal.util.Formats;
 import io.commprobe.mpi.MpiProbe;
 import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 
 /**
  * Benchmarks of {@code measureCollective}. The argument is {@code accuracy}, which compares it with
- * the C loop in the library that the property "baseline" names, or {@code sweep}.
+ * the C loop in the library that the property "baseline" names, or {@code duration} and the name of
+ * a collective, {@code exchange} or {@code operations}.
  */
 public final class CollectiveBench {
   private static final long[] SIZES = {8, 64, 512, 4 << 10, 32 << 10, 256 << 10, 1 << 20};
@@ -34,8 +38,8 @@ public final class CollectiveBench {
   /** Runs under mpirun. */
   public static void main(String[] args) {
     try (Probe probe = MpiProbe.start()) {
-      if (args[0].equals("sweep")) {
-        timeSweeps(probe);
+      if (args[0].equals("duration")) {
+        timeCalls(probe, args[1]);
         return;
       }
       System.load(System.getProperty("baseline"));
@@ -45,16 +49,20 @@ public final class CollectiveBench {
     }
   }
 
-  private static void timeSweeps(Probe probe) {
+  private static void timeCalls(Probe probe, String name) {
     double[] millis = new double[6];
     for (int run = 0; run < millis.length; run++) {
       long start = System.nanoTime();
-      probe.measureCollective(Collective.ALLREDUCE);
+      switch (name) {
+        case "exchange" -> probe.measureExchange(List.of(1 - probe.rank()));
+        case "operations" -> probe.measureOperations(List.of(Operation.of("idle", () -> {})));
+        default -> probe.measureCollective(Collective.valueOf(name.toUpperCase(Locale.ROOT)));
+      }
       millis[run] = (System.nanoTime() - start) / 1e6;
     }
-    BenchmarkOutput.print("first sweep", millis[0], "ms");
+    BenchmarkOutput.print(name + ", first call", millis[0], "ms");
     BenchmarkOutput.print(
-        "warm sweep",
+        name + ", warm call",
         OrderStatistics.computeMedian(Arrays.copyOfRange(millis, 1, millis.length)),
         "ms");
   }

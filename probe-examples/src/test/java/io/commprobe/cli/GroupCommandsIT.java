@@ -13,7 +13,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** The commands {@code collective} and {@code exchange} under mpirun. */
+/** The commands {@code collective}, {@code exchange} and {@code load} under mpirun. */
 class GroupCommandsIT {
   private static Shell.Exit runCommand(String arguments) {
     return Mpi.SHARED_MEMORY.run(
@@ -29,6 +29,28 @@ class GroupCommandsIT {
         .containsOnlyOnce("Reduce-scatter on 2 ranks")
         .doesNotContain("p99")
         .containsPattern("(?m)^ *4096( +[\\d.]+){3} +8 +[01] +[\\d.]+ +[\\d.]+%$");
+  }
+
+  @Test
+  void loadFindsTheUplinkAndItsCongestion() {
+    String csv =
+        Mpi.runOnTestHosts(
+                "--hosts 4 --racks 2 --rate 400 --uplink-rate 100",
+                Shell.getScriptPath("commprobe"),
+                "load",
+                "--budget",
+                "2",
+                "--format",
+                "csv")
+            .assertStatus(0)
+            .out();
+    assertThat(readCell(csv, "bisection,", 3)).isBetween(0.8 * 11.96, 1.02 * 11.96);
+    assertThat(readCell(csv, "latency,all-to-all,", 7)).isGreaterThan(2);
+  }
+
+  private static double readCell(String csv, String rowPrefix, int column) {
+    String row = csv.lines().filter(line -> line.startsWith(rowPrefix)).findFirst().orElseThrow();
+    return Double.parseDouble(row.split(",", -1)[column]);
   }
 
   @Test

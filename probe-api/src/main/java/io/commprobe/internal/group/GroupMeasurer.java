@@ -52,7 +52,7 @@ final class GroupMeasurer {
     boolean warm = hot && !options.overlap() && workload.warmUpWithoutTraffic();
     // Ranks may reach MPI by different paths, and all must make the same calls.
     boolean needsTraffic = call.reduceMax(warm ? 0 : 1)[0] > 0;
-    SamplingPlan plan = hot ? SamplingPlan.HOT_CACHES : SamplingPlan.APPLICATION_CONDITIONS;
+    SamplingPlan plan = hot ? SamplingPlan.HOT_CACHES : selectPlan(options);
     List<GroupSeries> reached = sampleSizes(workload, plan, needsTraffic, sizes, options);
     return createResult(Optional.of(collective), 0, options, sizes, reached);
   }
@@ -73,8 +73,7 @@ final class GroupMeasurer {
     } catch (OutOfMemoryError exhausted) {
       throw createMemoryError(exhausted);
     }
-    List<GroupSeries> reached =
-        sampleSizes(workload, SamplingPlan.APPLICATION_CONDITIONS, true, sizes, options);
+    List<GroupSeries> reached = sampleSizes(workload, selectPlan(options), true, sizes, options);
     return createResult(Optional.empty(), maxNeighbours, options, sizes, reached);
   }
 
@@ -84,6 +83,12 @@ final class GroupMeasurer {
         "the buffers for these sizes and this working set exceed the memory limit: "
             + exhausted.getMessage(),
         exhausted);
+  }
+
+  private static SamplingPlan selectPlan(GroupOptions options) {
+    return options.workingSetBytes() > 0
+        ? SamplingPlan.COLD_CACHES
+        : SamplingPlan.REWRITTEN_MESSAGES;
   }
 
   private List<GroupSeries> sampleSizes(
@@ -141,7 +146,8 @@ final class GroupMeasurer {
         options.workingSetBytes(),
         measurements,
         sizes.subList(measurements.size(), sizes.size()),
-        call.createConditions());
+        call.createConditions(),
+        Optional.empty());
   }
 
   private GroupMeasurement.Overlap computeOverlap(GroupSeries nonBlocking, GroupSeries overlapped) {

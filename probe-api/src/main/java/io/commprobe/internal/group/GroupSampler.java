@@ -225,7 +225,9 @@ final class GroupSampler {
     long[] slowest = call.reduceMax(values);
     series.addBurst(slowest, skippedCount, total, slowest[total], slowest[total + 2] > 0);
     if (first) {
-      call.excludeFromBudget(Math.max(0, slowest[total + 1] - series.getRepetitionNanos()));
+      long setUpNanos = Math.max(0, slowest[total + 1] - series.getRepetitionNanos());
+      call.excludeFromBudget(setUpNanos);
+      refinementEndNanos -= setUpNanos; // optional bursts must not make the call longer
     }
   }
 }

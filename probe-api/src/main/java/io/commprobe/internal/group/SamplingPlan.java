@@ -14,8 +14,11 @@ record SamplingPlan(int minBursts, long sufficientNanos, int refinementDivisor, 
   /** A collective on unchanged buffers, whose repetitions differ little. */
   static final SamplingPlan HOT_CACHES = new SamplingPlan(3, 1_000_000, 125, false);
 
-  /** Messages under the application's conditions. */
-  static final SamplingPlan APPLICATION_CONDITIONS = new SamplingPlan(16, 200_000_000, 25, false);
+  /** Messages that are rewritten before each repetition, with no working set in between. */
+  static final SamplingPlan REWRITTEN_MESSAGES = new SamplingPlan(16, 10_000_000, 50, false);
+
+  /** Messages after a pass over the working set, which leaves the caches in varying states. */
+  static final SamplingPlan COLD_CACHES = new SamplingPlan(16, 200_000_000, 25, false);
 
   /** The application's own operations. */
   static final SamplingPlan OPERATIONS = new SamplingPlan(24, Long.MAX_VALUE, 10, true);

@@ -15,7 +15,6 @@ import java.util.TreeMap;
 /** Plots of group times: the median with its interval, and the 99th percentile. */
 final class GroupPlots {
   private static final String MEDIAN_LABEL = "median, with its interval";
-  private static final double POINT_RADIUS = 2.8;
   private static final int MAX_LABEL_CHARACTERS = 16;
 
   /** With more operations than this, their names would overlap on the axis. */
@@ -76,40 +75,28 @@ final class GroupPlots {
     Axis yAxis = Axis.createLogarithmic("microseconds", range.getMin(), range.getMax());
     Chart chart = Chart.openChart(svg, "Time", xAxis, yAxis);
     for (Column column : columns) {
-      double x = chart.toPixelX(column.x);
       Timing timing = column.time.timing();
-      svg.addLine(
-          "interval",
-          x,
-          chart.toPixelY(timing.lowMicros()),
-          x,
-          chart.toPixelY(timing.highMicros()));
+      chart.drawInterval("interval", column.x, timing.lowMicros(), timing.highMicros());
       if (column.time.hasP99()) {
-        drawPoint(svg, chart, "extra", column, column.time.p99Micros());
+        drawPoint(chart, "extra", column, column.time.p99Micros());
       }
       column.nonBlocking.ifPresent(
-          other -> drawPoint(svg, chart, "reverse", column, other.medianMicros()));
-      drawPoint(svg, chart, "point", column, timing.medianMicros());
+          other -> drawPoint(chart, "reverse", column, other.medianMicros()));
+      drawPoint(chart, "point", column, timing.medianMicros());
     }
     chart.closeChart();
     svg.openElement("p", "class", "legend");
-    addLegendEntry(svg, label, "point");
+    svg.addLegendPoint(label, "point");
     if (columns.stream().anyMatch(column -> column.time.hasP99())) {
-      addLegendEntry(svg, "99th percentile", "extra");
+      svg.addLegendPoint("99th percentile", "extra");
     }
     if (columns.stream().anyMatch(column -> column.nonBlocking.isPresent())) {
-      addLegendEntry(svg, "non-blocking median", "reverse");
+      svg.addLegendPoint("non-blocking median", "reverse");
     }
     svg.closeElement();
   }
 
-  private static void drawPoint(
-      Markup svg, Chart chart, String style, Column column, double micros) {
-    svg.openCircle(style, chart.toPixelX(column.x), chart.toPixelY(micros), POINT_RADIUS);
-    svg.addElement("title", column.label + ": " + Formats.formatMicros(micros)).closeElement();
-  }
-
-  private static void addLegendEntry(Markup svg, String label, String style) {
-    svg.addLegendEntry(label, () -> svg.openCircle(style, 8, 8, 3.5).closeElement());
+  private static void drawPoint(Chart chart, String style, Column column, double micros) {
+    chart.drawPoint(style, column.x, micros, column.label + ": " + Formats.formatMicros(micros));
   }
 }

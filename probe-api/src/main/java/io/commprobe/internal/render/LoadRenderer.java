@@ -154,16 +154,13 @@ final class LoadRenderer {
             Axis.createLinear(unit, 0, max > 0 ? 1.1 * max : 1));
     ratesByCount.forEach(
         (count, rates) -> {
-          double x = chart.toPixelX(count);
           double median = computePercentile(rates, value, 0.5);
-          svg.addLine(
+          chart.drawInterval(
               "interval",
-              x,
-              chart.toPixelY(computePercentile(rates, value, 0)),
-              x,
-              chart.toPixelY(computePercentile(rates, value, 1)));
-          svg.openCircle("point", x, chart.toPixelY(median), 4);
-          svg.addElement("title", formatNumber(median) + " " + unit).closeElement();
+              count,
+              computePercentile(rates, value, 0),
+              computePercentile(rates, value, 1));
+          chart.drawPoint("point", count, median, formatNumber(median) + " " + unit);
         });
     chart.closeChart();
   }

@@ -110,7 +110,9 @@ public final class LoadMeter {
       long pairNanos = stream.agreeOnDuration(start + intervalNanos - released);
       long[] maxima = call.max(released - start, stream.predictMinVolumeNanos(), -pairNanos);
       barrierNanos = Math.min(barrierNanos, maxima[0]);
-      long minNanos = Math.max(maxima[1], MIN_TRIAL_NANOS);
+      // A simulated trial of small messages holds thousands of them in far less time.
+      boolean spansSpikes = self.machine.needsWarmUp() || !stream.hasSmallMessages();
+      long minNanos = Math.max(maxima[1], spansSpikes ? MIN_TRIAL_NANOS : 0);
       long trialNanos = Math.min(maxTrialNanos, Math.max(minNanos, BARRIER_RATIO * barrierNanos));
       // The first trial opens connections. In a full one, no stream ends in half of the time.
       if (trial >= MAX_PARTIAL_TRIALS || (trial > 0 && -maxima[2] >= trialNanos / 2)) {
@@ -118,7 +120,11 @@ public final class LoadMeter {
         missedPrecision |= 20 * barrierNanos > trialNanos;
         recordRates(best, role, stream.getFailure() == null ? receivedBytes : -1, intervalNanos);
       }
-      stream.scaleVolume(Math.min(MAX_GROWTH, (double) trialNanos / pairNanos));
+      double growth = (double) trialNanos / pairNanos;
+      stream.scaleVolume(Math.min(MAX_GROWTH, growth));
+      if (growth <= MAX_GROWTH && fullCount < FULL_TRIAL_COUNT) {
+        self.machine.awaitIdleCompilers(maxTrialNanos / 4); // they often share the rank's core
+      }
     }
     return best;
   }

@@ -28,8 +28,11 @@ final class PairStream {
 
   private static final long FIRST_VOLUME_BYTES = 64 << 10;
 
-  /** Makes what a shaper or a socket buffer lets through at once less than 1% of a trial. */
-  private static final long MIN_VOLUME_BYTES = 2 << 20;
+  /**
+   * Makes what a shaper or a socket buffer lets through at once and the start of a stream, 1% of a
+   * trial.
+   */
+  private static final long MIN_VOLUME_BYTES = 4 << 20;
 
   private static final int MIN_WINDOW_COUNT = 8;
   private static final long SEED = 1;
@@ -84,10 +87,14 @@ final class PairStream {
     return self.comm instanceof BatchingCommunicator ? Math.min(bytes, Payload.PERIOD) : bytes;
   }
 
+  boolean hasSmallMessages() {
+    return maxBytes <= MAX_FIXED_BYTES;
+  }
+
   private int countRegions() {
     return !(self.comm instanceof NativeCommunicator)
         ? 1
-        : maxBytes <= MAX_FIXED_BYTES ? MAX_WINDOW : LARGE_REGION_COUNT;
+        : hasSmallMessages() ? MAX_WINDOW : LARGE_REGION_COUNT;
   }
 
   /**
@@ -98,11 +105,15 @@ final class PairStream {
     if (active == null) {
       return 0;
     }
-    long messageCount = Math.max(MIN_WINDOW, (volumeBytes + maxBytes - 1) / maxBytes);
-    int window = (int) Math.min(MAX_WINDOW, Long.highestOneBit(2 * messageCount - 1));
+    long messageCount = (volumeBytes + maxBytes - 1) / maxBytes;
+    // Several windows keep a large message close to its full size.
+    int window =
+        hasSmallMessages()
+            ? MAX_WINDOW
+            : (int)
+                Math.max(MIN_WINDOW, Math.min(MAX_WINDOW, Long.highestOneBit(messageCount / 4)));
     int windowCount = (int) ((messageCount + window - 1) / window);
-    messageBytes =
-        maxBytes <= MAX_FIXED_BYTES ? maxBytes : (int) (volumeBytes / window / windowCount);
+    messageBytes = hasSmallMessages() ? maxBytes : (int) (volumeBytes / window / windowCount);
     volumeBytes = (long) messageBytes * window * windowCount;
     int bytes = getStoredBytes(messageBytes);
     Exchange exchange =

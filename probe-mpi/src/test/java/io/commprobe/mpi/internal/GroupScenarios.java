@@ -13,7 +13,11 @@ import io.commprobe.group.GroupOptions;
 import io.commprobe.group.Operation;
 import java.time.Duration;
 import java.util.List;
+import java.util.SplittableRandom;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Group measurements on real MPI. The probe verifies the data of every measured size. */
 final class GroupScenarios {
@@ -36,6 +40,12 @@ final class GroupScenarios {
       try (Probe probe =
           application.open(options.timeout(TestApplication.TIMEOUT).repetitions(2))) {
         recoverFromFailures(application, probe);
+      }
+      try (Probe probe = application.open(ProbeOptions.builder().budget(Duration.ofMillis(50)))) {
+        recoverFromInterrupts(application, probe);
+        if (probe.size() == 2) {
+          failRepeatedly(probe);
+        }
       }
     }
     application.finish();
@@ -64,6 +74,7 @@ final class GroupScenarios {
     assertThat(probe.measureExchange(ring, arrays).maxNeighbours()).isEqualTo(2);
     List<Integer> star = probe.rank() == 0 ? IntStream.range(0, size).boxed().toList() : List.of(0);
     assertThat(probe.measureExchange(star, DIRECT).maxNeighbours()).isEqualTo(size);
+    assertThat(probe.measureLoad().latencies()).hasSize(size < 4 ? 0 : 3);
   }
 
   private static void recoverFromFailures(TestApplication application, Probe probe) {
@@ -108,6 +119,54 @@ final class GroupScenarios {
     }
     application.barrier();
     assertThat(probe.measureCollective(Collective.ALLREDUCE, DIRECT).measurements()).hasSize(2);
+  }
+
+  /** MPICH has 2048 communicators, so a failed call must not keep one. */
+  private static void failRepeatedly(Probe probe) {
+    GroupOptions failing =
+        GroupOptions.builder()
+            .onProgress(
+                progress -> {
+                  throw new IllegalStateException("listener");
+                })
+            .build();
+    for (int call = 0; call < 2100; call++) {
+      assertFails(
+          () -> probe.measureCollective(Collective.BARRIER, failing), Kind.FAILED, "listener");
+    }
+    assertThat(probe.measureCollective(Collective.GATHER, DIRECT).measurements()).hasSize(2);
+  }
+
+  /**
+   * A rank that was left in a blocking call, or waited for the timeout, would exceed the job's
+   * limit.
+   */
+  private static void recoverFromInterrupts(TestApplication application, Probe probe) {
+    int size = probe.size();
+    List<Runnable> calls =
+        List.of(
+            () -> probe.measureCollective(Collective.ALLREDUCE, DIRECT),
+            () -> probe.measureCollective(Collective.SCATTER, DIRECT),
+            () ->
+                probe.measureExchange(
+                    List.of((probe.rank() + 1) % size, (probe.rank() + size - 1) % size), DIRECT),
+            () -> probe.measureOperations(List.of(Operation.of("barrier", application::barrier))),
+            probe::measureLoad);
+    Thread main = Thread.currentThread();
+    SplittableRandom random = new SplittableRandom(1);
+    for (int index = 0; index < Integer.getInteger("interrupts", 10); index++) {
+      Runnable call = calls.get(index % calls.size());
+      long delayMicros = random.nextInt(30_000);
+      if (probe.rank() == index % size) {
+        CompletableFuture.delayedExecutor(delayMicros, TimeUnit.MICROSECONDS)
+            .execute(main::interrupt);
+      }
+      assertFails(
+          () -> Stream.generate(() -> call).forEach(Runnable::run), Kind.FAILED, "interrupted");
+      assertThat(Thread.interrupted()).isEqualTo(probe.rank() == index % size);
+      application.barrier();
+    }
+    calls.forEach(Runnable::run);
   }
 
   private static void stallOnce(Progress progress) {
