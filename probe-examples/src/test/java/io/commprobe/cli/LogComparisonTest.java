@@ -99,6 +99,13 @@ class LogComparisonTest {
   }
 
   @Test
+  void aPairIsNamedByBothHosts() throws IOException {
+    String first = "src,dst,bytes,us\n" + createRows("a,b,S,T", 2);
+    assertThat(compare(first + createRows("a,c,S,T", 2), first + createRows("a,c,S,T", 3)).words())
+        .contains("a - c Regression: 3 worse");
+  }
+
+  @Test
   void numberedTrialsAreSamplesOfOneRun() throws IOException {
     String trials = "trial,bytes,us\n" + createRows("1,S,T", 2) + createRows("2,S,T", 2);
     assertThat(compare(trials, trials + createRows("3,S,T", 9)).out())

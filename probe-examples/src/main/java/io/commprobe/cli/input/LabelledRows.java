@@ -19,7 +19,7 @@ final class LabelledRows {
     List<String> table = new ArrayList<>();
     String header = "";
     for (String line : lines) {
-      List<MatchResult> cells = CELL.matcher(line).results().toList();
+      List<MatchResult> cells = CELL.matcher(line.replace('"', ' ')).results().toList();
       String labels = joinGroup(cells, 1);
       boolean isRow = cells.size() > 1 && Header.isCandidate(labels);
       if (isRow && !labels.equals(header)) {

@@ -14,6 +14,9 @@ final class RunSplitter {
   private static final String COUNTER =
       "|run|trial|iter|iteration|rep|repeat|repetition|sample|date|timestamp|job|jobid";
 
+  // One sender for all rows is still part of the name of each pair.
+  private static final String SENDER = "sender|src|source|from|client";
+
   private RunSplitter() {}
 
   static List<Table> splitTable(Table table) {
@@ -23,9 +26,11 @@ final class RunSplitter {
     }
     List<List<String>> cells =
         table.rows().stream().map(row -> header.align(row).orElseThrow()).toList();
+    int columnCount = header.columns().size();
+    boolean hasKey = IntStream.range(0, columnCount).anyMatch(i -> isKey(header, cells, i));
     List<Integer> keyIndices =
-        IntStream.range(0, header.columns().size())
-            .filter(index -> isKey(header, cells, index))
+        IntStream.range(0, columnCount)
+            .filter(i -> hasKey && (header.columns().get(i).hasWord(SENDER) || isKey(header, cells, i)))
             .boxed()
             .toList();
     boolean counted = header.columns().stream().anyMatch(column -> column.hasWord(COUNTER));
