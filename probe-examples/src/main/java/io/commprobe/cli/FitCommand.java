@@ -44,7 +44,9 @@ final class FitCommand implements Runnable {
     Result result = input.readResult(file);
     if (!(result instanceof SweepResult sweep)) {
       throw Checks.createBadInput(
-          "the result in " + file, "a sweep of a pair of ranks", "a " + result.getClass().getSimpleName());
+          "the result in " + file,
+          "a sweep of a pair of ranks",
+          "a " + result.getClass().getSimpleName());
     }
     output.writeTable(
         sizes.isEmpty() ? createFitRows(sweep) : createPredictionRows(sweep),

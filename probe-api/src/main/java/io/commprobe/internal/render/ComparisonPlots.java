@@ -15,8 +15,7 @@ final class ComparisonPlots {
   /** Draws changes of times. If {@code bySize}, their subjects are message sizes above 0. */
   static void drawPlots(List<Change> changes, boolean bySize, Markup svg) {
     ToDoubleFunction<Change> toX =
-        change ->
-            bySize ? Double.parseDouble(change.subject()) : change.beforeMicros().orElseThrow();
+        change -> bySize ? Double.parseDouble(change.subject()) : getOld(change);
     DoubleSummaryStatistics range = changes.stream().mapToDouble(toX).summaryStatistics();
     Axis xAxis =
         bySize
@@ -25,40 +24,31 @@ final class ComparisonPlots {
     svg.openElement("div", "class", "figures");
     if (bySize) {
       DoubleStream micros =
-          changes.stream()
-              .flatMapToDouble(
-                  c -> DoubleStream.concat(c.beforeMicros().stream(), c.afterMicros().stream()));
+          changes.stream().flatMapToDouble(c -> DoubleStream.of(getOld(c), getNew(c)));
       Chart chart = Chart.openChart(svg, "Time", xAxis, createAxis("microseconds", micros));
       for (Change change : changes) {
-        double x = chart.toPixelX(toX.applyAsDouble(change));
-        svg.openCircle("extra", x, chart.toPixelY(change.beforeMicros().orElseThrow()), 3.5)
-            .closeElement();
-        drawPoint(change, x, chart.toPixelY(change.afterMicros().orElseThrow()), svg);
+        chart.drawPoint(
+            "extra",
+            toX.applyAsDouble(change),
+            getOld(change),
+            Formats.formatMicros(getOld(change)));
+        drawPoint(chart, change, toX.applyAsDouble(change), getNew(change));
       }
       chart.closeChart();
     }
     DoubleStream ratios =
-        changes.stream().flatMapToDouble(c -> DoubleStream.of(1, computeRatio(c)));
+        changes.stream().flatMapToDouble(c -> DoubleStream.of(1, getNew(c) / getOld(c)));
     Chart chart = Chart.openChart(svg, "Change", xAxis, createAxis("new time / old time", ratios));
-    for (Change change : changes) {
-      double x = chart.toPixelX(toX.applyAsDouble(change));
-      double ratio = 1 + change.noise();
-      svg.addLine("frame", x, chart.toPixelY(1 / ratio), x, chart.toPixelY(ratio));
-    }
-    for (Change change : changes) {
-      drawPoint(
-          change,
-          chart.toPixelX(toX.applyAsDouble(change)),
-          chart.toPixelY(computeRatio(change)),
-          svg);
-    }
+    changes.forEach(
+        c -> chart.drawInterval("frame", toX.applyAsDouble(c), 1 / (1 + c.noise()), 1 + c.noise()));
+    changes.forEach(c -> drawPoint(chart, c, toX.applyAsDouble(c), getNew(c) / getOld(c)));
     chart.closeChart();
     svg.closeElement().openElement("p", "class", "legend");
     if (bySize) {
-      svg.addLegendEntry("old", () -> svg.openCircle("extra", 8, 8, 3.5).closeElement());
+      svg.addLegendPoint("old", "extra");
     }
-    svg.addLegendEntry("new", () -> svg.openCircle("point", 8, 8, 3.5).closeElement());
-    svg.addLegendEntry("regressed", () -> svg.openCircle("failed", 8, 8, 3.5).closeElement());
+    svg.addLegendPoint("new", "point");
+    svg.addLegendPoint("regressed", "failed");
     svg.addLegendEntry("noise", () -> svg.addLine("frame", 8, 0, 8, 16));
     svg.closeElement();
   }
@@ -68,19 +58,17 @@ final class ComparisonPlots {
     return Axis.createLogarithmic(label, range.getMin(), range.getMax());
   }
 
-  private static double computeRatio(Change change) {
-    return 1 + change.relativeChange().orElseThrow();
+  private static double getOld(Change change) {
+    return change.beforeMicros().orElseThrow();
   }
 
-  private static void drawPoint(Change change, double x, double y, Markup svg) {
-    String tooltip =
-        change.subject()
-            + ", "
-            + change.figure()
-            + ": "
-            + Formats.formatNumber(computeRatio(change), 3)
-            + "x";
-    svg.openCircle(change.outcome() == Outcome.REGRESSED ? "failed" : "point", x, y, 2.8);
-    svg.addElement("title", tooltip).closeElement();
+  private static double getNew(Change change) {
+    return change.afterMicros().orElseThrow();
+  }
+
+  private static void drawPoint(Chart chart, Change change, double x, double y) {
+    String ratio = Formats.formatNumber(getNew(change) / getOld(change), 3);
+    String style = change.outcome() == Outcome.REGRESSED ? "failed" : "point";
+    chart.drawPoint(style, x, y, change.subject() + ", " + change.figure() + ": " + ratio + "x");
   }
 }

@@ -46,7 +46,7 @@ final class SweepPlots {
 
   private static List<LinearFit> getSegments(SweepResult sweep) {
     try {
-      return sweep.model().segments();
+      return sweep.model().segments().size() > 1 ? sweep.model().segments() : List.of(sweep.fit());
     } catch (ProbeException e) {
       return List.of(); // The report's section on the fit gives the reason.
     }
@@ -115,28 +115,26 @@ final class SweepPlots {
 
   private void drawPoint(
       Chart chart, String style, int bytes, Timing timing, DoubleBinaryOperator metric) {
-    double x = chart.toPixelX(bytes);
-    double low = chart.toPixelY(metric.applyAsDouble(bytes, timing.lowMicros()));
-    svg.addLine(
-        "interval", x, low, x, chart.toPixelY(metric.applyAsDouble(bytes, timing.highMicros())));
+    chart.drawInterval(
+        "interval",
+        bytes,
+        metric.applyAsDouble(bytes, timing.lowMicros()),
+        metric.applyAsDouble(bytes, timing.highMicros()));
     String tooltip =
         (Formats.formatSize(bytes) + ": " + Formats.formatMicros(timing.medianMicros()))
             + (", " + Formats.formatBandwidth(1e6 * bytes / timing.medianMicros()));
-    svg.openCircle(
-        style, x, chart.toPixelY(metric.applyAsDouble(bytes, timing.medianMicros())), 2.8);
-    svg.addElement("title", tooltip).closeElement();
+    chart.drawPoint(style, bytes, metric.applyAsDouble(bytes, timing.medianMicros()), tooltip);
   }
 
   private void drawLegend() {
     svg.openElement("p", "class", "legend");
     boolean intervals = points.stream().anyMatch(point -> point.timing().samples() > 1);
-    svg.addLegendEntry(
-        intervals ? "median, with its 95% interval" : "measured", () -> drawLegendPoint("point"));
+    svg.addLegendPoint(intervals ? "median, with its 95% interval" : "measured", "point");
     if (points.stream().anyMatch(point -> point.reverse().isPresent())) {
-      svg.addLegendEntry("reverse direction", () -> drawLegendPoint("reverse"));
+      svg.addLegendPoint("reverse direction", "reverse");
     }
     if (!sweep.refinements().isEmpty()) {
-      svg.addLegendEntry("measured to locate a switch", () -> drawLegendPoint("extra"));
+      svg.addLegendPoint("measured to locate a switch", "extra");
     }
     if (!segments.isEmpty()) {
       svg.addLegendEntry("fitted segment", () -> svg.addLine("model", 0, 8, 16, 8));
@@ -148,9 +146,5 @@ final class SweepPlots {
       svg.addElement("span", "0 B cannot be shown on a logarithmic axis.");
     }
     svg.closeElement();
-  }
-
-  private void drawLegendPoint(String style) {
-    svg.openCircle(style, 8, 8, 3.5).closeElement();
   }
 }

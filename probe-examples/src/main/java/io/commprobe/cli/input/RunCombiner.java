@@ -7,6 +7,7 @@ import io.commprobe.RoundTrips;
 import io.commprobe.SweepResult;
 import io.commprobe.Timing;
 import io.commprobe.group.BufferKind;
+import io.commprobe.group.Collective;
 import io.commprobe.group.GroupMeasurement;
 import io.commprobe.group.GroupResult;
 import io.commprobe.group.GroupTiming;
@@ -32,6 +33,14 @@ final class RunCombiner {
   private static final double MAX_SPREAD = 2;
 
   private static final int MAX_LISTED_NAMES = 8;
+
+  // A pair before a collective, ping-pong before stream, a named tool, more processes, no options.
+  private static final Comparator<Table> PREFERENCE =
+      Comparator.comparing((Table table) -> table.findSuite().isPresent())
+          .thenComparing(Table::getMode)
+          .thenComparing(table -> table.banner().isEmpty())
+          .thenComparing(table -> -BenchmarkName.of(table).processCount())
+          .thenComparing(table -> BenchmarkName.of(table).options().size());
 
   private final Map<BenchmarkName, List<Table>> runsByName = new LinkedHashMap<>();
 
@@ -73,33 +82,21 @@ final class RunCombiner {
     int tableCount = runsByName.values().stream().mapToInt(List::size).sum();
     runsByName.values().forEach(runs -> runs.removeIf(run -> run.findError().isPresent()));
     runsByName.values().removeIf(List::isEmpty);
-    // A pair before a collective, ping-pong before stream, a named tool, the most processes.
-    Map.Entry<BenchmarkName, List<Table>> preferred =
-        runsByName.entrySet().stream()
-            .min(
-                Map.Entry.<BenchmarkName, List<Table>>comparingByValue(
-                        Comparator.comparing(
-                            runs -> runs.get(0),
-                            Comparator.comparing((Table run) -> run.findSuite().isPresent())
-                                .thenComparing(Table::getMode)
-                                .thenComparing(run -> run.banner().isEmpty())))
-                    .thenComparing(entry -> -entry.getKey().processCount())
-                    .thenComparing(entry -> entry.getKey().options().size()))
+    List<Table> runs =
+        runsByName.values().stream()
+            .min(Comparator.comparing(list -> list.get(0), PREFERENCE))
             .orElseThrow(() -> firstTable.findError().orElseThrow());
-    List<Table> runs = preferred.getValue();
+    BenchmarkName name = BenchmarkName.of(runs.get(0));
     if (runs.size() < tableCount) {
-      runsByName.remove(preferred.getKey());
+      runsByName.remove(name);
       notes.accept(
-          ("read "
-                  + preferred.getKey().source()
-                  + " from line "
-                  + runs.get(0).rows().get(0).number())
+          ("read " + name.source() + " from line " + runs.get(0).rows().get(0).number())
               + (", and skipped " + Formats.formatCount(tableCount - runs.size(), "table"))
               + (runsByName.isEmpty()
                   ? " of other benchmarks"
                   : "; --table selects " + listNames()));
     }
-    return combineRuns(preferred.getKey(), runs, notes);
+    return combineRuns(name, runs, notes);
   }
 
   private static Result combineRuns(BenchmarkName name, List<Table> runs, Consumer<String> notes) {
@@ -123,15 +120,11 @@ final class RunCombiner {
             .distinct()
             .toList();
     if (first.findSuite().isPresent()) {
+      Optional<Collective> collective = first.banner().flatMap(Banner::findCollective);
+      List<GroupMeasurement> times =
+          measurements.stream().map(RunCombiner::toGroupMeasurement).toList();
       return new GroupResult(
-          first.banner().flatMap(Banner::findCollective),
-          0,
-          BufferKind.DIRECT,
-          0,
-          measurements.stream().map(RunCombiner::toGroupMeasurement).toList(),
-          skippedSizes,
-          conditions,
-          first.findSuite());
+          collective, 0, BufferKind.DIRECT, 0, times, skippedSizes, conditions, first.findSuite());
     }
     return SweepResult.of(
         measurements,

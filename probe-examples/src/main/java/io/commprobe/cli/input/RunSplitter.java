@@ -30,7 +30,8 @@ final class RunSplitter {
     boolean hasKey = IntStream.range(0, columnCount).anyMatch(i -> isKey(header, cells, i));
     List<Integer> keyIndices =
         IntStream.range(0, columnCount)
-            .filter(i -> hasKey && (header.columns().get(i).hasWord(SENDER) || isKey(header, cells, i)))
+            .filter(
+                i -> hasKey && (header.columns().get(i).hasWord(SENDER) || isKey(header, cells, i)))
             .boxed()
             .toList();
     boolean counted = header.columns().stream().anyMatch(column -> column.hasWord(COUNTER));
