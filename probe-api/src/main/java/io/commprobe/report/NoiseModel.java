@@ -88,6 +88,10 @@ final class NoiseModel {
           value.medium() == Medium.ONE_HOST && value.baselines().size() < MIN_PLACEMENT_BASELINES;
       noise = Math.max(min, keepsPrior ? noise : Math.min(max, noise));
     }
+    // The baselines say nothing about a launch that was interrupted more than they were.
+    noise =
+        Math.max(
+            noise, Math.log1p(value.current().error()) - Math.log1p(computeBaselineError(value)));
     return value.mixesStatistics() ? Math.hypot(noise, Math.log(STATISTIC_RATIO)) : noise;
   }
 
@@ -117,11 +121,15 @@ final class NoiseModel {
 
   /** Returns the mean of the current half-width and the baselines' mean half-width. */
   private static double computeInterval(Value value) {
+    return Math.log1p((computeBaselineError(value) + value.current().error()) / 2);
+  }
+
+  private static double computeBaselineError(Value value) {
     double errorSum = 0;
     for (Time baseline : value.baselines()) {
       errorSum += baseline.error();
     }
-    return Math.log1p((errorSum / value.baselines().size() + value.current().error()) / 2);
+    return errorSum / value.baselines().size();
   }
 
   /** Returns the standard deviation of one more launch around the baselines' median. */

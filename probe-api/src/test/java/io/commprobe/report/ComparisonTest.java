@@ -20,9 +20,8 @@ import io.commprobe.group.OperationsResult;
 import io.commprobe.links.Link;
 import io.commprobe.links.LinkReport;
 import io.commprobe.report.Comparison.Outcome;
-import java.io.StringWriter;
-import java.time.temporal.ChronoUnit;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalDouble;
@@ -162,6 +161,14 @@ class ComparisonTest {
   }
 
   @Test
+  void aMedianThatInterruptionsRaisedIsInconclusive() {
+    Measurement interrupted = createMeasurement(1, new Timing(1400, 3, 700_000, 19, 1800, 12, 12));
+    Measurement baseline = createLatency(17, 0.1);
+    assertThat(Comparison.of(baseline, interrupted).getOutcome()).isEqualTo(Outcome.INCONCLUSIVE);
+    assertThat(Comparison.of(Collections.nCopies(5, baseline), interrupted).regressed()).isFalse();
+  }
+
+  @Test
   void oneNoisySizeDoesNotInterruptAdjacentSizesThatAgree() {
     Function<Double, Result> sweep =
         factor ->
@@ -194,7 +201,7 @@ class ComparisonTest {
   /**
    * Returns a sweep between two hosts whose times are all {@code factor} times the nominal ones.
    */
-  private static SweepResult createLaunch(double factor, String... hosts) {
+  static SweepResult createLaunch(double factor, String... hosts) {
     Conditions conditions = ResultFixtures.createConditions(Mode.PING_PONG, List.of(hosts));
     return SweepResult.of(
         createSweep(p -> factor).measurements().stream()
@@ -268,25 +275,6 @@ class ComparisonTest {
         .singleElement()
         .extracting(Comparison.Change::afterMicros)
         .isEqualTo(OptionalDouble.of(1.5));
-  }
-
-  @Test
-  void theReportsHaveBothSidesAndPlots() {
-    Comparison comparison = Comparison.of(createLaunch(1, "a", "b"), createLaunch(2, "a", "<c>"));
-    String sides =
-        "old %1$s a, b %2$s new %1$s a, <c> %2$s"
-            .formatted(
-                comparison.conditions().time().truncatedTo(ChronoUnit.SECONDS),
-                comparison.conditions().library());
-    assertThat(TextReport.of(comparison).replaceAll("\\s+", " "))
-        .startsWith("Regression: 23 worse")
-        .contains("1 time 1.000 2.000 +100.0%", sides);
-    assertThat(HtmlReport.of(comparison))
-        .contains(
-            "aria-label=\"Time\"", "aria-label=\"Change\"", "<title>1, time: 2.00x", "&lt;c&gt;")
-        .doesNotContain("<c>");
-    assertThatThrownBy(() -> Results.write(comparison, new StringWriter()))
-        .hasMessageContaining("cannot be saved");
   }
 
   @Test

@@ -33,6 +33,9 @@ public final class CompareBench {
       }
     }
     printOutcomes("1 baseline", pairs);
+    if (healthy.size() <= BASELINE_COUNT) {
+      return;
+    }
 
     List<Comparison> trials = new ArrayList<>();
     Random random = new Random(1);

@@ -54,7 +54,7 @@ class LogComparisonTest {
     // By the last file of a case: the status, and what the output contains.
     Map<String, List<String>> expected =
         Map.of(
-            "latency-and-bandwidth-new.txt", List.of("1", "osu_bw Regression: 6 worse"),
+            "latency-and-bandwidth-new.txt", List.of("1", "osu_bw Regression: 7 worse"),
             "host-pairs-new.csv", List.of("1", "hosta - hostc Regression: 11 worse"),
             "narrow-regression-new.txt", List.of("1", "16384 time 3.020 30.25 +901.7%"),
             "mpich-p2p-latency.txt", List.of("0", "65536,7.29900,", ",ping-pong,"),
