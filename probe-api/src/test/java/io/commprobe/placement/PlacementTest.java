@@ -51,6 +51,14 @@ class PlacementTest {
   }
 
   @Test
+  void leavesNestedBlocksWhenOnlySlabsDivide() {
+    List<Long> bytes = Cluster.of(24, 16, 8).computeMaxBytes(createGrid(true, 1, 4, 6, 16));
+
+    assertThat(bytes.get(0)).isEqualTo(32);
+    assertThat(bytes.get(1)).as("the best block has 128").isLessThanOrEqualTo(80);
+  }
+
+  @Test
   void comesCloseToCubesWhenSizesDoNotDivide() {
     List<Long> bytes = Cluster.of(53, 64, 8).computeMaxBytes(createGrid(true, 1, 15, 15, 15));
 

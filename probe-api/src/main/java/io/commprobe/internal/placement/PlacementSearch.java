@@ -146,41 +146,62 @@ public final class PlacementSearch {
   private void searchAllocation(Allocation allocation) {
     List<Node> hosts = allocation.listHosts(network.root);
     int hostSize = graph.vertexCount / hosts.size();
-    boolean blocksSuffice =
-        hosts.stream().allMatch(host -> allocation.getSlotCount(host) == hostSize)
-            && searchBlocks(findEvenLevels(allocation, hosts), hosts)
-            && network.nodes.stream()
-                .allMatch(
-                    node -> grid.isCompact(allocation.getSlotCount(node), bestLoads[node.index]));
-    if (!blocksSuffice) {
-      searchPartitions(graph, Graph.createRange(graph.vertexCount), allocation, mapping -> mapping);
+    if (hosts.stream().allMatch(host -> allocation.getSlotCount(host) == hostSize)) {
+      boolean hasRacks =
+          hosts.stream().anyMatch(host -> host.findDivergence(hosts.get(0)) < host.path.length - 1);
+      boolean hasBlocks = searchNestedBlocks(allocation, hosts);
+      hasBlocks |= (hasRacks || !hasBlocks) && hostSize > 1 && searchHostBlocks(hosts);
+      // In a small grid, whole blocks are too coarse for the best division among racks.
+      boolean isCoarse = hasRacks && graph.targets.length < MAX_GRID_WORK / MAX_PASSES;
+      if (hasBlocks
+          && !isCoarse
+          && network.nodes.stream()
+              .allMatch(
+                  node -> grid.isCompact(allocation.getSlotCount(node), bestLoads[node.index]))) {
+        return;
+      }
     }
+    searchPartitions(graph, Graph.createRange(graph.vertexCount), allocation, mapping -> mapping);
   }
 
-  /**
-   * Gives each host a block of the grid; unless the blocks nest, they are mapped as a graph.
-   * Returns false if there are no blocks, or so few that a finer partition may relieve the uplinks.
-   */
-  private boolean searchBlocks(List<List<Node>> levels, List<Node> hosts) {
+  /** Gives each switch and host a block of its parent's, and returns whether the sizes allow it. */
+  private boolean searchNestedBlocks(Allocation allocation, List<Node> hosts) {
+    List<List<Node>> levels = new ArrayList<>();
+    List<Node> level = List.of(network.root);
+    while (levels.size() < network.levelCount) {
+      level = level.stream().flatMap(node -> allocation.getChildren(node).stream()).toList();
+      int nodeCount = level.size();
+      if (nodeCount == 0
+          || level.stream()
+              .anyMatch(node -> allocation.getSlotCount(node) * nodeCount != graph.vertexCount)) {
+        return false;
+      }
+      levels.add(level);
+    }
     int[] blocks = grid.findBlocks(levels, network, Cost.createComparator(network, limit));
-    int[] hostIndices = hosts.stream().mapToInt(host -> host.index).toArray();
-    UnaryOperator<int[]> expand =
-        hostOfBlock -> Arrays.stream(blocks).map(block -> hostOfBlock[block]).toArray();
-    if (blocks.length > 0 && levels.size() == network.levelCount) {
-      int[] mapping = expand.apply(hostIndices);
+    if (blocks.length > 0) {
+      int[] mapping = Arrays.stream(blocks).map(block -> hosts.get(block).index).toArray();
       new LoadBalancer(graph, network, mapping, heartbeat, new SplittableRandom(0))
           .refineMapping(0);
       offerMapping(mapping);
       limit = Cost.of(network, bestLoads);
-      return true;
-    } else if (blocks.length > hosts.size()) {
-      int[] corners =
-          Arrays.stream(Graph.groupByKey(blocks, hosts.size())).mapToInt(b -> b[0]).toArray();
-      Graph blockGraph = graph.contractGroups(blocks, hosts.size());
-      searchPartitions(blockGraph, corners, new Allocation(network, hostIndices), expand);
-      return graph.targets.length > MAX_GRID_WORK / MAX_PASSES;
     }
-    return false;
+    return blocks.length > 0;
+  }
+
+  /** Maps one block for each host as a smaller graph, and returns whether the sizes allow it. */
+  private boolean searchHostBlocks(List<Node> hosts) {
+    int[] blocks = grid.findBlocks(List.of(hosts), network, Cost.createComparator(network, limit));
+    if (blocks.length > 0) {
+      searchPartitions(
+          graph.contractGroups(blocks, hosts.size()),
+          Arrays.stream(Graph.groupByKey(blocks, hosts.size()))
+              .mapToInt(block -> block[0])
+              .toArray(),
+          new Allocation(network, hosts.stream().mapToInt(host -> host.index).toArray()),
+          hostOfBlock -> Arrays.stream(blocks).map(block -> hostOfBlock[block]).toArray());
+    }
+    return blocks.length > 0;
   }
 
   private void searchPartitions(
@@ -191,26 +212,6 @@ public final class PlacementSearch {
     for (int attempt = 0; attempt < Math.min(MAX_ATTEMPTS, maxWork / work); attempt++) {
       offerMapping(expand.apply(mapper.mapVertices(network, work)));
     }
-  }
-
-  /** Returns the levels, from the top down, whose nodes divide the graph into equal parts. */
-  private List<List<Node>> findEvenLevels(Allocation allocation, List<Node> hosts) {
-    List<List<Node>> levels = new ArrayList<>();
-    List<Node> level = allocation.getChildren(network.root);
-    for (int depth = 1; depth < network.levelCount; depth++) {
-      int nodeCount = level.size();
-      if (!level.stream()
-          .allMatch(
-              node ->
-                  !node.children.isEmpty()
-                      && allocation.getSlotCount(node) * nodeCount == graph.vertexCount)) {
-        return List.of(hosts);
-      }
-      levels.add(level);
-      level = level.stream().flatMap(node -> allocation.getChildren(node).stream()).toList();
-    }
-    levels.add(hosts);
-    return levels;
   }
 
   private void offerMapping(int[] mapping) {
