@@ -98,8 +98,8 @@ final class ContactScenarios {
   private void checkConnectTimeout() {
     TestApplication.runCommand("echo 3 >/proc/sys/net/ipv4/tcp_syn_retries");
     try (Probe probe = MpiProbe.start(TestApplication.options().build())) {
-      if (application.rank % 2 == 1) {
-        assertFails(probe.with(4 - application.rank)::latency, Kind.TIMEOUT, "handshake");
+      if (application.rank == 1 || application.rank == 2) {
+        assertFails(probe.with(3 - application.rank)::latency, Kind.TIMEOUT, "handshake");
       }
       for (int second = 0; second < 22; second++) {
         TestApplication.sleep(Duration.ofSeconds(1));

@@ -194,7 +194,7 @@ class MpiIT {
     assertAllRanksPass(
         4,
         Mpi.runOnTestHosts(
-            "--hosts 4 --drop-link 1-3 --limit 60",
+            "--hosts 4 --drop-link 1-2 --limit 60",
             Jvm.FOREIGN.buildCommand("ContactScenarios", "connect-timeout")));
   }
 
