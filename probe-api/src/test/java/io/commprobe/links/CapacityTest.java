@@ -46,7 +46,8 @@ class CapacityTest {
           .isCloseTo(4 / 3.0, withinPercentage(12));
       network.adapters(host -> host.equals("node" + faulty) ? 2 * rate : 4 * rate);
       Finding half = assertOnlyFinding(runTest(network), Scope.HOST, faulty);
-      assertThat(half.slowdown()).isCloseTo(2, withinPercentage(10));
+      // The spikes cost a stream 9% where it has a rail to itself, and nothing in a shared adapter.
+      assertThat(half.slowdown()).isCloseTo(2 / 1.09, withinPercentage(10));
       assertThat(half.description()).contains("ranks together at 0.", "of the reference capacity");
     }
   }
