@@ -24,6 +24,7 @@ import java.util.stream.LongStream;
 final class ComputeAnalysis {
   private static final int WINDOW = ComputeHistory.WINDOW;
   private static final int MAX_ABSENT_PROFILES = 32;
+  private static final int MAX_NOTE_BLOCKS = 4;
   private static final double RATIO_RESOLUTION = 0.01;
 
   /** A common change by this much is a new phase of the application, during which none is slow. */
@@ -91,6 +92,26 @@ final class ComputeAnalysis {
     profiles.stream()
         .filter(profile -> profile.rank() == rank)
         .forEach(profile -> history.adapt(profile, moved, hasFault(profile)));
+  }
+
+  /** Analyzes without a call, if ranks too uneven to meet have sent recent notes of a majority. */
+  void analyzeNotes(List<Note> notes, long elapsedNanos) {
+    ComputeProfile own = history.getProfile();
+    double blockNanos = own == null ? 0 : Math.max(ComputeHistory.BLOCK_NANOS, own.stepNanos());
+    List<Note> recent =
+        notes.stream()
+            .filter(
+                note ->
+                    note.profile() != null
+                        && Math.abs(elapsedNanos - note.elapsedNanos())
+                            < MAX_NOTE_BLOCKS * blockNanos)
+            .toList();
+    if (own != null && !recent.isEmpty() && 2 * (recent.size() + 1) > hosts.countRanks()) {
+      BitSet present = new BitSet();
+      present.set(rank);
+      state.beginLocalChange(elapsedNanos);
+      analyze((local, merge) -> local, present, recent);
+    }
   }
 
   /** Returns the profiles that this rank contributes: its own, and on one rank the absent ones. */

@@ -16,7 +16,7 @@ final class ComputeHistory {
   static final int LEARNING_BLOCKS = 4 * WINDOW;
 
   /** A block is this long or one step, so that a window outlasts a garbage collection. */
-  private static final long BLOCK_NANOS = 500_000_000;
+  static final long BLOCK_NANOS = 500_000_000;
 
   private static final int FIRST_WINDOW = 16;
 

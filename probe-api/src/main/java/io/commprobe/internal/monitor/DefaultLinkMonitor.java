@@ -199,6 +199,9 @@ public final class DefaultLinkMonitor implements LinkMonitor {
         state.adoptFaults(note.faults());
         limiter.recordDelayOfNeighbour(note.delayNanos());
       }
+      if (self.rank == 0 && arrivalNanos - lastAnalysisNanos >= ANALYSIS_PERIOD_NANOS) {
+        analysis.analyzeNotes(listNotes(), arrivalNanos - startNanos);
+      }
       samples = sampler.table.takeNewSamples();
       List<FaultTable.Entry> entries = new ArrayList<>(state.faults.listEntries());
       entries.addAll(liveness.updateLocalFaults(arrivalNanos - startNanos));
@@ -217,7 +220,9 @@ public final class DefaultLinkMonitor implements LinkMonitor {
 
   private long[] createNote() {
     long delayNanos = limiter.getMaxDelayNanos(self.readClock() - lastClockNanos);
-    return new Note(delayNanos, history.getProfile(), state.encodeFaults()).encode();
+    return new Note(
+            lastClockNanos - startNanos, delayNanos, history.getProfile(), state.encodeFaults())
+        .encode();
   }
 
   private List<Note> listNotes() {

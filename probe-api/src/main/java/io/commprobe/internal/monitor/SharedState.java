@@ -39,8 +39,8 @@ final class SharedState {
   private long measuredRoundCount;
   private double computeScale = 1;
 
-  /** The call that the faults are of, which is a later one if they came from a note. */
-  private long faultsCallCount;
+  /** Grows with each call, and with each change between calls, which spreads through notes. */
+  private long faultsVersion;
 
   SharedState(HostIndex hosts) {
     faults = new FaultTable(hosts);
@@ -56,12 +56,18 @@ final class SharedState {
           reducer.reduce(
               local, (first, second) -> Arrays.compare(first, second) >= 0 ? first : second));
     }
-    faultsCallCount = ++callCount;
+    faultsVersion = ++callCount << Integer.SIZE;
+    faults.setTime(elapsedNanos, roundCount);
+  }
+
+  void beginLocalChange(long elapsedNanos) {
+    faultsVersion++;
     faults.setTime(elapsedNanos, roundCount);
   }
 
   private long[] encode() {
-    LongStream.Builder output = LongStream.builder().add(callCount).add(roundCount);
+    LongStream.Builder output =
+        LongStream.builder().add(callCount).add(roundCount).add(faultsVersion);
     faults.write(output.add(measuredRoundCount).add(Double.doubleToLongBits(computeScale)));
     output.add(deferredCount).add(outliers.size());
     outliers.forEach(sample -> sample.write(output));
@@ -74,6 +80,7 @@ final class SharedState {
     LongBuffer input = LongBuffer.wrap(encoded);
     callCount = input.get();
     roundCount = input.get();
+    faultsVersion = input.get();
     measuredRoundCount = input.get();
     computeScale = Double.longBitsToDouble(input.get());
     faults.read(input);
@@ -90,15 +97,15 @@ final class SharedState {
 
   /** Returns the faults as a part of a note, so that a rank that is always late has events too. */
   long[] encodeFaults() {
-    LongStream.Builder output = LongStream.builder().add(faultsCallCount);
+    LongStream.Builder output = LongStream.builder().add(faultsVersion);
     faults.write(output);
     return output.build().toArray();
   }
 
   /** Takes the faults of another rank's {@link #encodeFaults}, if they are newer. */
   void adoptFaults(long[] encoded) {
-    if (encoded.length > 0 && encoded[0] > faultsCallCount) {
-      faultsCallCount = encoded[0];
+    if (encoded.length > 0 && encoded[0] > faultsVersion) {
+      faultsVersion = encoded[0];
       faults.read(LongBuffer.wrap(encoded).position(1));
     }
   }
