@@ -82,8 +82,8 @@ public final class Fabric {
    */
   boolean hasUncertainLevel(Link link) {
     return topology.source() == Topology.Source.INFERRED
-        && IntStream.of(link.rankA(), link.rankB())
-            .anyMatch(rank -> hostsOfSwitch.get(getLeaf(rank)).size() == 1);
+        && (hostsOfSwitch.get(getLeaf(link.rankA())).size() == 1
+            || hostsOfSwitch.get(getLeaf(link.rankB())).size() == 1);
   }
 
   boolean isLocal(Link link) {

@@ -86,7 +86,11 @@ public record LinkClassifier(References references, Symptom symptom) {
   }
 
   private static long countRetests(LinkHistory history, Predicate<LinkObservation> predicate) {
-    return history.isRetested() ? history.getRetests().stream().filter(predicate).count() : 0;
+    long count = 0;
+    for (int index = 0; index < history.getRetests().size(); index++) {
+      count += predicate.test(history.getRetests().get(index)) ? 1 : 0;
+    }
+    return count;
   }
 
   private static long countObservations(LinkHistory history, Predicate<LinkObservation> predicate) {

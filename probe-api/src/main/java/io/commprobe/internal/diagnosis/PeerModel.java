@@ -10,10 +10,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.function.IntUnaryOperator;
-import java.util.function.ToDoubleBiFunction;
 import java.util.function.ToDoubleFunction;
 import java.util.function.ToLongFunction;
+import java.util.stream.DoubleStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -52,7 +51,7 @@ final class PeerModel {
   private final ToLongFunction<Link> grouping;
   private final Map<Long, Group> groups = new TreeMap<>();
   private final Map<Integer, Double> positionFactors = new HashMap<>();
-  private final Map<Integer, Double> timeOfHost;
+  private final double[] timeOfHost;
   private final double healthyMicros;
   private final double longestHealthyMicros;
 
@@ -74,8 +73,8 @@ final class PeerModel {
     this.grouping = grouping;
     hosts = fabric.getHosts();
     List<LinkHistory> measured = links.stream().filter(link -> link.hasValue(metric)).toList();
-    timeOfHost = findFastest(measured, hosts::getHost, metric::getMicros);
-    healthyMicros = measured.isEmpty() ? 0 : getLowerQuartile(timeOfHost.values());
+    timeOfHost = findHostTimes(measured);
+    healthyMicros = measured.isEmpty() ? 0 : getLowerQuartile(listMeasured(timeOfHost));
     List<Double> healthyTimes =
         measured.stream()
             .map(LinkHistory::getLink)
@@ -122,7 +121,7 @@ final class PeerModel {
     List<LinkHistory> certain =
         unlimited.stream().filter(history -> !fabric.hasUncertainLevel(history.getLink())).toList();
     List<LinkHistory> used = certain.isEmpty() ? unlimited : certain;
-    double micros = getLowerQuartile(findFastest(used, hosts::getHost, metric::getMicros).values());
+    double micros = getLowerQuartile(listMeasured(findHostTimes(used)));
     // If the links slowed each other in every round, only their retests show their own time.
     List<Double> isolated =
         used.stream()
@@ -135,15 +134,20 @@ final class PeerModel {
   /** Finds what a position costs on most hosts, such as one on the socket far from the adapter. */
   private void estimatePositionFactors(List<LinkHistory> links, ToDoubleFunction<Link> best) {
     Map<Integer, List<Double>> ratios = new HashMap<>();
-    findFastest(
-            links,
-            rank -> rank,
-            (link, sender) -> metric.getMicros(link, sender) / best.applyAsDouble(link))
-        .forEach(
-            (rank, ratio) ->
-                ratios
-                    .computeIfAbsent(fabric.getPosition(rank), unused -> new ArrayList<>())
-                    .add(ratio));
+    double[] ratioOfRank = new double[hosts.countRanks()];
+    for (LinkHistory history : links) {
+      Link link = history.getLink();
+      double ratio = getFasterMicros(link) / best.applyAsDouble(link);
+      lowerTo(ratioOfRank, link.rankA(), ratio);
+      lowerTo(ratioOfRank, link.rankB(), ratio);
+    }
+    for (int rank = 0; rank < ratioOfRank.length; rank++) {
+      if (ratioOfRank[rank] > 0) {
+        ratios
+            .computeIfAbsent(fabric.getPosition(rank), unused -> new ArrayList<>())
+            .add(ratioOfRank[rank]);
+      }
+    }
     double nearest =
         ratios.values().stream().mapToDouble(PeerModel::getLowerQuartile).min().orElse(1);
     ratios.forEach(
@@ -154,7 +158,7 @@ final class PeerModel {
   }
 
   private Group fitGroup(List<LinkHistory> group, double bestMicros) {
-    Map<Integer, Double> times = findFastest(group, hosts::getHost, metric::getMicros);
+    double[] times = findHostTimes(group);
     List<Double> small = new ArrayList<>();
     List<Double> confirmed = new ArrayList<>();
     List<Double> pending = new ArrayList<>();
@@ -183,30 +187,36 @@ final class PeerModel {
     deviations.addAll(scatteredCount >= MIN_SCATTERED_LINKS ? pending : List.of());
     deviations.replaceAll(residual -> Math.max(residual / center, center / residual));
     double scatter = deviations.isEmpty() ? 1 : Math.pow(getLowerMedian(deviations), DEVIATIONS);
-    return new Group(bestMicros * center, scatter, times.size());
+    return new Group(bestMicros * center, scatter, listMeasured(times).size());
   }
 
-  /** Returns the least value among the links of each key, in either direction. */
-  private static Map<Integer, Double> findFastest(
-      List<LinkHistory> links,
-      IntUnaryOperator keyOfRank,
-      ToDoubleBiFunction<Link, Integer> value) {
-    Map<Integer, Double> fastest = new HashMap<>();
+  /** Returns the time of each host's fastest link in either direction; 0 if it has none. */
+  private double[] findHostTimes(List<LinkHistory> links) {
+    double[] times = new double[hosts.countHosts()];
     for (LinkHistory history : links) {
       Link link = history.getLink();
-      double forward = value.applyAsDouble(link, link.rankA());
-      double reverse = value.applyAsDouble(link, link.rankB());
-      double least = forward == 0 || reverse == 0 ? forward + reverse : Math.min(forward, reverse);
-      fastest.merge(keyOfRank.applyAsInt(link.rankA()), least, Math::min);
-      fastest.merge(keyOfRank.applyAsInt(link.rankB()), least, Math::min);
+      lowerTo(times, hosts.getHost(link.rankA()), getFasterMicros(link));
+      lowerTo(times, hosts.getHost(link.rankB()), getFasterMicros(link));
     }
-    return fastest;
+    return times;
   }
 
-  private double getSlowerHostMicros(Link link, Map<Integer, Double> times) {
-    return Math.max(
-        times.getOrDefault(hosts.getHost(link.rankA()), 0.0),
-        times.getOrDefault(hosts.getHost(link.rankB()), 0.0));
+  private double getFasterMicros(Link link) {
+    double micros =
+        Math.min(metric.getMicros(link, link.rankA()), metric.getMicros(link, link.rankB()));
+    return micros > 0 ? micros : metric.getMicros(link);
+  }
+
+  private static void lowerTo(double[] values, int index, double value) {
+    values[index] = values[index] == 0 ? value : Math.min(values[index], value);
+  }
+
+  private double getSlowerHostMicros(Link link, double[] times) {
+    return Math.max(times[hosts.getHost(link.rankA())], times[hosts.getHost(link.rankB())]);
+  }
+
+  private static List<Double> listMeasured(double[] times) {
+    return DoubleStream.of(times).filter(time -> time > 0).boxed().toList();
   }
 
   static double getLowerQuartile(Collection<Double> values) {
@@ -244,6 +254,9 @@ final class PeerModel {
 
   /** Returns how many times as fast the fastest host is as those that count as healthy. */
   double getFastestHostRatio() {
-    return timeOfHost.values().stream().mapToDouble(time -> healthyMicros / time).max().orElse(1);
+    return listMeasured(timeOfHost).stream()
+        .mapToDouble(time -> healthyMicros / time)
+        .max()
+        .orElse(1);
   }
 }

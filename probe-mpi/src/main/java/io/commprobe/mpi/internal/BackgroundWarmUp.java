@@ -37,7 +37,7 @@ final class BackgroundWarmUp implements Runnable {
       // dlsym blocks while another thread is in dlopen, where MPI_Init spends most of its time. So
       // both steps look up their symbols now. The bindings' loop cannot run without MPI.
       linkNativeMethods();
-      LoopWarmUp loop = library.path().equals("foreign") ? createForeignWarmUp() : null;
+      LoopWarmUp loop = library.getPath().equals("foreign") ? createForeignWarmUp() : null;
       Thread started = new Thread(new BackgroundWarmUp(firstTask, loop), "commprobe-warm-up");
       started.setDaemon(true);
       started.start();

@@ -25,7 +25,7 @@ interface Library {
     return Checks.createBadInput("MPI", "initialised before a probe is attached", "not");
   }
 
-  String path();
+  String getPath();
 
   String getVersion();
 

@@ -60,7 +60,7 @@ final class MpiCommunicator implements NativeCommunicator, GroupCommunicator {
     rank = channel.rank();
     List<String> hosts = Collections.nCopies(channel.size(), "");
     description =
-        new Description(session.library.getVersion(), session.library.path(), hosts, true);
+        new Description(session.library.getVersion(), session.library.getPath(), hosts, true);
     ensureSlots(FIRST_NEIGHBOUR_SLOT);
   }
 

@@ -25,7 +25,7 @@ final class OpenMpiCallOverhead implements Consumer<BufferKind> {
       MPI.COMM_SELF.sendRecv(
           messages[0], 1, MPI.DOUBLE, peer, 0, messages[1], 1, MPI.DOUBLE, peer, 0);
     } catch (MPIException e) {
-      throw OpenMpiLibrary.failure(e);
+      throw OpenMpiLibrary.createFailure(e);
     }
   }
 }

@@ -25,7 +25,7 @@ final class OpenMpiChannel implements Channel {
   }
 
   /** Returns the C pointer of a Comm or Datatype, for which the bindings have no accessor. */
-  static <T> long handleOf(Class<T> type, T object) {
+  static <T> long readHandle(Class<T> type, T object) {
     try {
       Field handle = type.getDeclaredField("handle");
       handle.setAccessible(true);
@@ -42,7 +42,7 @@ final class OpenMpiChannel implements Channel {
 
   @Override
   public long handle() {
-    return handleOf(Comm.class, comm);
+    return readHandle(Comm.class, comm);
   }
 
   @Override
@@ -101,7 +101,7 @@ final class OpenMpiChannel implements Channel {
           ? null
           : new Envelope(status.getSource(), status.getTag(), status.getCount(MPI.BYTE));
     } catch (MPIException e) {
-      throw OpenMpiLibrary.failure(e);
+      throw OpenMpiLibrary.createFailure(e);
     }
   }
 

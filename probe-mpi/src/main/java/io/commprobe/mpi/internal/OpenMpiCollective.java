@@ -53,7 +53,7 @@ final class OpenMpiCollective implements CollectiveContext.Call {
         case SCATTER -> comm.scatter(send, bytes, MPI.BYTE, receive, bytes, MPI.BYTE, 0);
       }
     } catch (MPIException e) {
-      throw OpenMpiLibrary.failure(e);
+      throw OpenMpiLibrary.createFailure(e);
     }
   }
 
@@ -74,7 +74,7 @@ final class OpenMpiCollective implements CollectiveContext.Call {
             case SCATTER -> comm.iScatter(send, bytes, MPI.BYTE, receive, bytes, MPI.BYTE, 0);
           };
     } catch (MPIException e) {
-      throw OpenMpiLibrary.failure(e);
+      throw OpenMpiLibrary.createFailure(e);
     }
   }
 
@@ -83,7 +83,7 @@ final class OpenMpiCollective implements CollectiveContext.Call {
     try {
       Objects.requireNonNull(request).waitFor();
     } catch (MPIException e) {
-      throw OpenMpiLibrary.failure(e);
+      throw OpenMpiLibrary.createFailure(e);
     }
   }
 }

@@ -29,7 +29,7 @@ public final class OpenMpiLibrary implements Library {
     if (Platform.CURRENT.supportsForeignCalls()
         && !options.bindings()
         && LibraryLocator.findLoadedLibrary().isPresent()) {
-      return Connector.openHandle(OpenMpiChannel.handleOf(Comm.class, comm), false, timeout);
+      return Connector.openHandle(OpenMpiChannel.readHandle(Comm.class, comm), false, timeout);
     }
     Library library = new OpenMpiLibrary();
     if (!library.isInitialized()) {
@@ -49,7 +49,7 @@ public final class OpenMpiLibrary implements Library {
     try {
       return call.run();
     } catch (MPIException e) {
-      throw failure(e);
+      throw createFailure(e);
     }
   }
 
@@ -57,16 +57,16 @@ public final class OpenMpiLibrary implements Library {
     try {
       action.run();
     } catch (MPIException e) {
-      throw failure(e);
+      throw createFailure(e);
     }
   }
 
-  static ProbeException failure(MPIException e) {
+  static ProbeException createFailure(MPIException e) {
     return new ProbeException(ProbeException.Kind.BROKEN, "MPI failed: " + e.getMessage(), e);
   }
 
   @Override
-  public String path() {
+  public String getPath() {
     return "bindings";
   }
 

@@ -17,7 +17,7 @@ final class OpenMpiSend extends OpenMpiTransfer {
           false,
           MethodType.methodType(
               long.class, long.class, Buffer.class, int.class, long.class, int.class, int.class));
-  private static final long BYTE = OpenMpiChannel.handleOf(Datatype.class, MPI.BYTE);
+  private static final long BYTE = OpenMpiChannel.readHandle(Datatype.class, MPI.BYTE);
 
   private final Comm comm;
   private final long commHandle;
@@ -25,7 +25,7 @@ final class OpenMpiSend extends OpenMpiTransfer {
   OpenMpiSend(Comm comm) {
     super(true);
     this.comm = comm;
-    commHandle = OpenMpiChannel.handleOf(Comm.class, comm);
+    commHandle = OpenMpiChannel.readHandle(Comm.class, comm);
   }
 
   @Override

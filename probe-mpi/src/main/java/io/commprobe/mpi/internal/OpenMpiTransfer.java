@@ -69,8 +69,8 @@ abstract class OpenMpiTransfer extends Transfer {
 
   static RuntimeException convertFailure(Throwable thrown) {
     return thrown instanceof MPIException e
-        ? OpenMpiLibrary.failure(e)
-        : Platform.unchecked(thrown);
+        ? OpenMpiLibrary.createFailure(e)
+        : Platform.convertToUnchecked(thrown);
   }
 
   @Override

@@ -59,7 +59,7 @@ abstract class Platform {
   }
 
   /** Rethrows what a method handle threw, whose target has no checked exceptions. */
-  static RuntimeException unchecked(Throwable thrown) {
+  static RuntimeException convertToUnchecked(Throwable thrown) {
     if (thrown instanceof Error error) {
       throw error;
     }

@@ -28,7 +28,7 @@ final class ForeignCollective implements CollectiveContext.Call {
     this.name = name;
     this.blocking = MemorySegment.ofAddress(blocking);
     this.nonBlocking = MemorySegment.ofAddress(nonBlocking);
-    wait = MemorySegment.ofAddress(mpi.symbol("MPI_Wait"));
+    wait = MemorySegment.ofAddress(mpi.findSymbol("MPI_Wait"));
     arguments = Arrays.copyOf(given, NativeCalls.ARGUMENT_COUNT);
     arguments[given.length] = requestAddress;
   }
@@ -77,7 +77,8 @@ final class ForeignCollective implements CollectiveContext.Call {
           case SCATTER -> "MPI_Scatter";
         };
     String nonBlockingName = "MPI_I" + Character.toLowerCase(name.charAt(4)) + name.substring(5);
-    return new ForeignCollective(mpi, name, mpi.symbol(name), mpi.symbol(nonBlockingName), given);
+    return new ForeignCollective(
+        mpi, name, mpi.findSymbol(name), mpi.findSymbol(nonBlockingName), given);
   }
 
   @Override

@@ -50,10 +50,10 @@ final class ForeignLibrary implements Library {
   // A C program that embeds the JVM has its own copies of Open MPI's objects, and those count.
   private long findGlobalSymbol(String name) {
     long address = NativeCalls.findSymbol(NativeCalls.getGlobalScope(), name);
-    return address != 0 ? address : symbol(name);
+    return address != 0 ? address : findSymbol(name);
   }
 
-  long symbol(String name) {
+  long findSymbol(String name) {
     Long cached = symbols.get(name);
     long address = cached != null ? cached : NativeCalls.findSymbol(handle, name);
     if (address == 0) {
@@ -64,7 +64,7 @@ final class ForeignLibrary implements Library {
   }
 
   void call(String function, Object... arguments) {
-    check(function, NativeCalls.call(symbol(function), arguments));
+    check(function, NativeCalls.call(findSymbol(function), arguments));
   }
 
   void check(String function, long result) {
@@ -75,7 +75,7 @@ final class ForeignLibrary implements Library {
 
   private ProbeException createFailure(String function, int code) {
     ByteBuffer text = NativeCalls.allocate(Abi.STRING_BYTES);
-    NativeCalls.call(symbol("MPI_Error_string"), code, text, NativeCalls.allocate(4));
+    NativeCalls.call(findSymbol("MPI_Error_string"), code, text, NativeCalls.allocate(4));
     return new ProbeException(Kind.BROKEN, function + " failed: " + NativeCalls.readString(text));
   }
 
@@ -103,7 +103,7 @@ final class ForeignLibrary implements Library {
     }
     long comm = handleValue;
     if (fortran && !abi.fromFortran().isEmpty()) {
-      comm = NativeCalls.call(symbol(abi.fromFortran()), handleValue);
+      comm = NativeCalls.call(findSymbol(abi.fromFortran()), handleValue);
     }
     if (comm == 0 || comm == abi.commNull()) {
       throw Checks.createBadInput(
@@ -124,7 +124,7 @@ final class ForeignLibrary implements Library {
   }
 
   @Override
-  public String path() {
+  public String getPath() {
     return "foreign";
   }
 

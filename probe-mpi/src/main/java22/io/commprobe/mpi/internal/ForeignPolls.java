@@ -12,7 +12,7 @@ final class ForeignPolls {
 
   ForeignPolls(ForeignLibrary mpi) {
     this.mpi = mpi;
-    probe = MemorySegment.ofAddress(mpi.symbol("MPI_Iprobe"));
+    probe = MemorySegment.ofAddress(mpi.findSymbol("MPI_Iprobe"));
   }
 
   boolean hasMessage(long comm, int peer, int tag) {

@@ -75,7 +75,7 @@ final class ForeignTransfer extends Transfer {
   }
 
   private static MemorySegment findFunction(@Nullable ForeignLibrary mpi, String name) {
-    return MemorySegment.ofAddress(mpi == null ? IDLE_FUNCTION : mpi.symbol(name));
+    return MemorySegment.ofAddress(mpi == null ? IDLE_FUNCTION : mpi.findSymbol(name));
   }
 
   private void call(String name, MemorySegment function, long a, long b, long c) {

@@ -79,7 +79,7 @@ final class NativeCalls {
     try {
       return (long) ANY.invokeExact(function, a, b, c, d, e, f, g, 0L, 0L);
     } catch (Throwable thrown) {
-      throw Platform.unchecked(thrown);
+      throw Platform.convertToUnchecked(thrown);
     }
   }
 
@@ -89,7 +89,7 @@ final class NativeCalls {
     try {
       return (long) outOfLine.invokeExact(function, a, b, c, d, e, f, g, 0L, 0L);
     } catch (Throwable thrown) {
-      throw Platform.unchecked(thrown);
+      throw Platform.convertToUnchecked(thrown);
     }
   }
 
@@ -99,7 +99,7 @@ final class NativeCalls {
       return (long)
           outOfLine.invokeExact(function, a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7], a[8]);
     } catch (Throwable thrown) {
-      throw Platform.unchecked(thrown);
+      throw Platform.convertToUnchecked(thrown);
     }
   }
 
