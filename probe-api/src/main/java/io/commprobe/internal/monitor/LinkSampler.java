@@ -108,8 +108,12 @@ final class LinkSampler {
       latencyMicros = Math.min(latencyMicros, -negated[0] / 1e3);
       double growth =
           (MIN_TRANSFER_MICROS + LATENCIES_PER_TRANSFER * latencyMicros) / (-negated[1] / 1e3);
+      // Cold code inflates the first latencies, and a burst allowance shortens small transfers.
+      if (round < SIZE_ROUNDS) {
+        continue;
+      }
       if (growth > 1 && negated[1] > -Long.MAX_VALUE) {
-        size = (int) Math.min(MAX_BYTES, 2 * Long.highestOneBit((long) (size * growth)));
+        size *= 2;
       } else {
         suitableCount++;
       }
