@@ -180,6 +180,18 @@ class LoadTest {
   }
 
   @Test
+  void exhaustedBudgetStillGivesEveryPart() {
+    LoadResult load =
+        SimulatedJob.run(
+                createNetwork(4, 1, 1e9).adapters(12e6),
+                ProbeOptions.builder().budget(Duration.ofMillis(1)),
+                (probe, comm) -> probe.measureLoad())
+            .get(0);
+    assertThat(load.latencies()).hasSize(3);
+    assertThat(load.congestionFactor()).isPositive();
+  }
+
+  @Test
   void loadStopsWhenARankDies() {
     AtomicLong bytesAfterDeath = new AtomicLong(-1);
     Faults faults =

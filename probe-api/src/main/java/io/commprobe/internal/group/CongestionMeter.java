@@ -99,7 +99,7 @@ public final class CongestionMeter {
     long[] elapsedNanos = {0};
     int count = 0;
     try {
-      for (; count < capacity && elapsedNanos[0] < limitNanos; count++) {
+      for (; count < capacity && (count == 0 || elapsedNanos[0] < limitNanos); count++) {
         call.control.checkAlive();
         long next = self.readClock() + periodNanos;
         samples[count] = timeReduction(pair, elapsedNanos);

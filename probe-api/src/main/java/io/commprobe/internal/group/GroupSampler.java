@@ -70,7 +70,7 @@ final class GroupSampler {
       progress.reportFraction((round + 1.0) / Math.max(plan.minBursts(), round + 2));
     }
     progress.reportFraction(1);
-    call.reducer.passBarrier(); // tells all ranks if the listener has thrown
+    call.commitAllRanks(false); // tells all ranks if the listener has thrown or stalled
     return reached;
   }
 

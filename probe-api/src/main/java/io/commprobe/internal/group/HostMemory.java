@@ -25,7 +25,7 @@ final class HostMemory {
     int host = hosts.getHost(self.rank);
     long[] blockCounts = new long[hosts.countHosts()];
     blockCounts[host] = (options.bufferKind() == BufferKind.JAVA_ARRAY ? 2L : 1L) * blockCount;
-    call.reducer.passBarrier(); // a rank that has failed takes part in this, but not in the sum
+    call.commitAllRanks(false); // a rank that has failed would not take part in the sum
     long hostBlockCount = call.control.sum(blockCounts)[host];
     int rankCount = hosts.getRanks(host).size();
     long workingSetBytes =

@@ -282,12 +282,9 @@ public final class LoadRunner {
       }
     }
     long minNanos = self.machine.needsWarmUp() ? MIN_REAL_LOAD_NANOS : 0;
-    long loadNanos =
-        Math.max(
-            1,
-            Math.min(
-                shareRemainingNanos(0.3),
-                Math.max(minNanos, (long) (1e9 * LOAD_BYTES / hostRate))));
+    // The earlier parts may have used up the budget, since each needs a few trials.
+    long maxNanos = Math.max(shareRemainingNanos(0.3), self.options.budget().toNanos() / 20);
+    long loadNanos = Math.max(minNanos, Math.min(maxNanos, (long) (1e9 * LOAD_BYTES / hostRate)));
     double rankRate = hostRate * hosts.countHosts() / self.size;
     return congestion.measureLatencies(
         timed, loading, loadNanos, (long) (rankRate * loadNanos / 1e9 / LOAD_EXCHANGE_COUNT));
