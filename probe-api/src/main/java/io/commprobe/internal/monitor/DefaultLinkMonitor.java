@@ -37,6 +37,9 @@ public final class DefaultLinkMonitor implements LinkMonitor {
   /** The first round runs cold code, so it cannot show what a round costs. */
   private static final int TIMED_ROUNDS = 2;
 
+  /** While the JIT compiles it, a round takes two or three times as long for about this many. */
+  private static final int WARM_UP_ROUNDS = 10;
+
   private static final long ANALYSIS_PERIOD_NANOS = 500_000_000;
   private static final long WARM_UP_WAIT_NANOS = 100_000_000;
 
@@ -122,7 +125,11 @@ public final class DefaultLinkMonitor implements LinkMonitor {
     BitSet all = new BitSet();
     all.set(0, self.size);
     long shortestNanos = Long.MAX_VALUE;
-    for (int count = 0; count < TIMED_ROUNDS; count++) {
+    boolean needsWarmUp = call.max(self.machine.needsWarmUp() ? 1 : 0)[0] != 0;
+    if (needsWarmUp) {
+      ComputeAnalysis.warmUp(hosts, self.rank, call, all);
+    }
+    for (int count = 0; count < (needsWarmUp ? WARM_UP_ROUNDS : TIMED_ROUNDS); count++) {
       long beginNanos = self.readClock();
       rounds.runRound(call, all);
       shortestNanos = Math.min(shortestNanos, self.readClock() - beginNanos);

@@ -40,12 +40,13 @@ final class MonitorScenario {
 
   public static void main(String[] args) {
     TestApplication application = new TestApplication();
-    boolean hasDefaults = args[0].equals("defaults");
+    boolean checksSlowdowns = args[0].equals("slowdowns");
     try (Probe probe =
         application.open(
-            hasDefaults ? ProbeOptions.builder() : TestApplication.options().timeout(TIMEOUT))) {
-      if (hasDefaults) {
-        new MonitorScenario(application, probe, MonitorOptions.builder()).checkSlowHostAndRank();
+            checksSlowdowns ? ProbeOptions.builder() : TestApplication.options().timeout(TIMEOUT))) {
+      if (checksSlowdowns) {
+        double overhead = Double.parseDouble(args[1]);
+        new MonitorScenario(application, probe, MonitorOptions.builder().overhead(overhead)).checkSlowHostAndRank();
       } else {
         // Retests of a dead link would take a test too long at the default overhead.
         MonitorScenario scenario =
