@@ -37,8 +37,11 @@ final class CapacityCheck {
   /** After this many candidates were fine alone, the less slow ones only shared a path too. */
   private static final int MAX_CLEARED_HOSTS = 3;
 
-  /** A window of these fills an adapter, and a trial has so many that a late one is negligible. */
-  private static final int BYTES = 256 << 10;
+  /** A trial then has a thousand messages, so that one late message is negligible. */
+  private static final double MESSAGE_SECONDS = 10e-6;
+
+  /** Smaller messages would load the CPUs and not the adapter. */
+  private static final int MIN_BYTES = 32 << 10;
 
   /** All ranks of one host send to those of another, as far as both have ranks. */
   private record Flow(int from, int to) {}
@@ -55,6 +58,8 @@ final class CapacityCheck {
   private final LoadMeter meter;
   private final long maxTrialNanos;
   private final double minRatio;
+  private final double linkRate;
+  private final int bytes;
 
   CapacityCheck(
       int rank,
@@ -69,6 +74,8 @@ final class CapacityCheck {
     this.meter = meter;
     this.maxTrialNanos = maxTrialNanos;
     minRatio = Math.max(SHORTAGE_RATIO, 1 + tolerance);
+    linkRate = summary.tiers().stream().filter(tier -> tier.level() > 0).mapToDouble(Tier::bandwidthBytesPerSecond).min().orElse(0);
+    bytes = (int) Math.max(MIN_BYTES, Math.min(LoadMeter.LARGE_BYTES, linkRate * MESSAGE_SECONDS));
   }
 
   /** Has each host of several ranks send to the next, in two or three rounds, and retests. */
@@ -195,12 +202,6 @@ final class CapacityCheck {
         racks.values().stream().map(rack -> planUplinkLoad(rack, racks.values())).toList();
     double[] rates = loads.stream().mapToDouble(flows -> measure(flows, 1, true)[0]).toArray();
     double bestRate = OrderStatistics.computePercentile(rates, 0.75);
-    double linkRate =
-        summary.tiers().stream()
-            .filter(tier -> tier.level() > 0)
-            .mapToDouble(Tier::bandwidthBytesPerSecond)
-            .min()
-            .orElse(0);
     IntToDoubleFunction expected = index -> Math.min(bestRate, linkRate * loads.get(index).size());
     // A slow uplink also limits the racks that send to it, so only the slowest one is named.
     int worst =
@@ -249,7 +250,7 @@ final class CapacityCheck {
         role = new LoadMeter.Role(partner, sends, !sends, List.of(together ? 0 : index));
       }
     }
-    return meter.measureRates(role, flows.size(), BYTES, maxTrialNanos);
+    return meter.measureRates(role, flows.size(), bytes, maxTrialNanos);
   }
 
   private Kind getKind(Flow flow) {
