@@ -34,7 +34,7 @@ final class OpenMpiApplication {
       checkCommunicators(MPI.COMM_WORLD.getRank(), args[1]);
       checkThreads();
       checkErrorHandlers();
-      attachWithoutTheLastRank();
+      attachWithALateRank();
     } else {
       OpenMpiProbe.attach(MPI.COMM_WORLD).close();
     }
@@ -79,11 +79,14 @@ final class OpenMpiApplication {
     }
   }
 
-  private static void attachWithoutTheLastRank() throws MPIException {
-    if (MPI.COMM_WORLD.getRank() != 3) {
-      ProbeOptions shortTimeout = ProbeOptions.builder().timeout(Duration.ofMillis(300)).build();
-      assertFails(
-          () -> OpenMpiProbe.attach(MPI.COMM_WORLD, shortTimeout), Kind.TIMEOUT, "in attach");
+  // A collective cannot be abandoned, so attaching waits beyond its timeout for a late rank.
+  private static void attachWithALateRank() throws MPIException {
+    if (MPI.COMM_WORLD.getRank() == 3) {
+      TestApplication.sleep(Duration.ofMillis(2500));
+    }
+    ProbeOptions shortTimeout = ProbeOptions.builder().timeout(Duration.ofSeconds(2)).build();
+    try (Probe probe = OpenMpiProbe.attach(MPI.COMM_WORLD, shortTimeout)) {
+      assertThat(probe.hosts()).hasSize(4);
     }
     int[] ranks = {1};
     MPI.COMM_WORLD.allReduce(ranks, 1, MPI.INT, MPI.SUM);
