@@ -74,7 +74,12 @@ final class CapacityCheck {
     this.meter = meter;
     this.maxTrialNanos = maxTrialNanos;
     minRatio = Math.max(SHORTAGE_RATIO, 1 + tolerance);
-    linkRate = summary.tiers().stream().filter(tier -> tier.level() > 0).mapToDouble(Tier::bandwidthBytesPerSecond).min().orElse(0);
+    linkRate =
+        summary.tiers().stream()
+            .filter(tier -> tier.level() > 0)
+            .mapToDouble(Tier::bandwidthBytesPerSecond)
+            .min()
+            .orElse(0);
     bytes = (int) Math.max(MIN_BYTES, Math.min(LoadMeter.LARGE_BYTES, linkRate * MESSAGE_SECONDS));
   }
 

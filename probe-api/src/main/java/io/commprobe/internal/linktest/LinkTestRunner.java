@@ -193,6 +193,9 @@ public final class LinkTestRunner {
             ? 0
             : Math.min(summaries.size(), half < 0 ? 1 : LOADED_ROUND_COUNT);
     boolean both = options.mode() == Mode.BIDIRECTIONAL;
+    // A bisection is run for its total, so that may take as long as accuracy needs.
+    long maxTrialNanos =
+        half < 0 ? linkBudgetNanos : self.options.budget().toNanos() / RETEST_BUDGET_DIVISOR;
     for (int round = 0; round < count; round++) {
       int partner = schedule.partner(round, self.rank);
       LoadMeter.Role role = LoadMeter.Role.IDLE;
@@ -200,7 +203,7 @@ public final class LinkTestRunner {
         boolean sends = half < 0 ? self.rank < partner : half == 0;
         role = new LoadMeter.Role(partner, sends || both, !sends || both, List.of(0));
       }
-      double total = loadMeter.measureRates(role, 1, options.bytes(), linkBudgetNanos)[0];
+      double total = loadMeter.measureRates(role, 1, options.bytes(), maxTrialNanos)[0];
       RoundSummary old = summaries.get(round);
       summaries.set(
           round,

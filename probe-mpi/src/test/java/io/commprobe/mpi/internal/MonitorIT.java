@@ -14,8 +14,9 @@ class MonitorIT {
   }
 
   /**
-   * Three ranks and their JIT share two cores here, so a round takes 30 ms, and the default overhead pays for too few.
-   * The system properties {@code monitor.overhead} and {@code monitor.launches} try other values.
+   * Three ranks and their JIT share two cores here, so a round takes 30 ms, and the default
+   * overhead pays for too few. The system properties {@code monitor.overhead} and {@code
+   * monitor.launches} try other values.
    */
   @Test
   void namesAThrottledHostAndASlowRankWithin30Seconds() {
@@ -27,7 +28,8 @@ class MonitorIT {
   private static String launchScenario(Object... arguments) {
     Shell.Exit exit =
         Mpi.runOnTestHosts(
-            "--hosts 3 --rate 800 --limit 150", Jvm.FOREIGN.buildCommand("MonitorScenario", arguments));
+            "--hosts 3 --rate 800 --limit 150",
+            Jvm.FOREIGN.buildCommand("MonitorScenario", arguments));
     String output = exit.assertStatus(0).out();
     assertThat(output.split("passed", -1)).hasSize(4);
     return output;

@@ -43,10 +43,13 @@ final class MonitorScenario {
     boolean checksSlowdowns = args[0].equals("slowdowns");
     try (Probe probe =
         application.open(
-            checksSlowdowns ? ProbeOptions.builder() : TestApplication.options().timeout(TIMEOUT))) {
+            checksSlowdowns
+                ? ProbeOptions.builder()
+                : TestApplication.options().timeout(TIMEOUT))) {
       if (checksSlowdowns) {
         double overhead = Double.parseDouble(args[1]);
-        new MonitorScenario(application, probe, MonitorOptions.builder().overhead(overhead)).checkSlowHostAndRank();
+        new MonitorScenario(application, probe, MonitorOptions.builder().overhead(overhead))
+            .checkSlowHostAndRank();
       } else {
         // Retests of a dead link would take a test too long at the default overhead.
         MonitorScenario scenario =
