@@ -200,7 +200,17 @@ public final class CollectiveCall implements Reducer {
     broadcast(ControlConnection.EMPTY);
   }
 
+  // The failure is recorded so that any later wait, such as a loop's clean-up, ends at once.
   byte[] combine(byte[] local, BinaryOperator<byte[]> merge) {
+    try {
+      return combineOverTree(local, merge);
+    } catch (RuntimeException thrown) {
+      failure = failure != null ? failure : CallFailure.of(thrown, self, phase);
+      throw thrown;
+    }
+  }
+
+  private byte[] combineOverTree(byte[] local, BinaryOperator<byte[]> merge) {
     byte[] merged = local;
     for (ControlConnection child : children) {
       merged = merge.apply(merged, receive(child));
