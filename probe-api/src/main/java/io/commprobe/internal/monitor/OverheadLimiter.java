@@ -36,9 +36,6 @@ final class OverheadLimiter {
   /** Beyond one round for each synchronization, more than one a second has no use. */
   private static final double MIN_ROUND_INTERVAL_NANOS = 1e9;
 
-  /** The estimate of a round follows a lasting change within a few rounds. */
-  private static final double MAX_ROUND_GROWTH = 1.25;
-
   private static final int MAX_ROUNDS_AT_ONCE = 32;
 
   private final double share;
@@ -168,7 +165,7 @@ final class OverheadLimiter {
 
   /** Updates the cost of a round. One outlier is paid for, but must not delay later rounds too. */
   void setRoundNanos(long nanos) {
-    roundNanos = Math.max(1, Math.min((double) nanos, MAX_ROUND_GROWTH * roundNanos));
+    roundNanos = Math.max(1, Math.min((double) nanos, 2 * roundNanos));
   }
 
   /** Records an attempt in which all ranks took part. */
