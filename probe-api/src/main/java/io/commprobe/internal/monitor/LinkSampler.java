@@ -109,7 +109,7 @@ final class LinkSampler {
       double growth =
           (MIN_TRANSFER_MICROS + LATENCIES_PER_TRANSFER * latencyMicros) / (-negated[1] / 1e3);
       // Cold code inflates the first latencies, and a burst allowance shortens small transfers.
-      if (round < SIZE_ROUNDS) {
+      if (round < SIZE_ROUNDS && self.machine.needsWarmUp()) {
         continue;
       }
       if (growth > 1 && negated[1] > -Long.MAX_VALUE) {
