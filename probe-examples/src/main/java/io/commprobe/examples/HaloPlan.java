@@ -28,7 +28,7 @@ public record HaloPlan(int depth, double microsPerStep) {
    */
   public static HaloPlan choosePlan(Probe probe, int rowCount, int rowBytes, double computeMicros) {
     LinkReport links = probe.links();
-    if (!links.findings().isEmpty()) {
+    if (links.getStatus() == LinkReport.Status.FAULTY) {
       throw new IllegalStateException("bad links: " + links.findings());
     }
     List<Integer> neighbours =

@@ -15,6 +15,7 @@ import io.commprobe.Communicator;
 import io.commprobe.Probe;
 import io.commprobe.group.GroupMeasurement;
 import io.commprobe.group.GroupResult;
+import io.commprobe.links.LinkReport;
 import java.nio.ByteBuffer;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -30,7 +31,7 @@ class MockedApplicationTest {
   void stubTheProbe() {
     Probe probe = mock(Probe.class, RETURNS_DEEP_STUBS);
     when(probe.size()).thenReturn(2);
-    when(probe.links().healthy()).thenReturn(true);
+    when(probe.links().getStatus()).thenReturn(LinkReport.Status.HEALTHY);
     when(probe.measureExchange(eq(List.of(1)), any()))
         .thenReturn(
             GroupResult.ofExchange(
