@@ -61,6 +61,7 @@
             <configuration>
               <compileSourceRoots>
                 <root>${project.basedir}/src/test/java</root>
+                <root>${root.dir}/probe-api/src/test/shared</root>
                 <root>${root.dir}/probe-mpi/src/test/launch</root>
               </compileSourceRoots>
             </configuration>

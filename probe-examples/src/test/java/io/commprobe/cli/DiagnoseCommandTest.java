@@ -3,6 +3,7 @@ package io.commprobe.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.commprobe.Measurement;
+import io.commprobe.SharedData;
 import io.commprobe.links.Finding;
 import io.commprobe.links.LinkReport;
 import io.commprobe.report.Results;
@@ -108,7 +109,7 @@ class DiagnoseCommandTest {
     Results.save(Measurement.of(8, 2), measurement);
     CommandResult other = CommandResult.of("diagnose", measurement);
     assertThat(other.status()).isEqualTo(Main.BAD_INPUT);
-    assertThat(other.err()).contains("latency.json", "not that of a link test");
+    assertThat(other.err()).contains("latency.json", "must be a link test");
 
     Path withoutMatrix = SAVED.resolve("v2/links-not-judged.json");
     assertThat(CommandResult.of("diagnose", withoutMatrix).out()).contains("Not judged");

@@ -2,6 +2,7 @@ package io.commprobe.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.commprobe.SharedData;
 import io.commprobe.group.Collective;
 import io.commprobe.group.GroupMeasurement;
 import io.commprobe.group.GroupResult;

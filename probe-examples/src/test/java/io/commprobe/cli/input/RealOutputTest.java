@@ -7,8 +7,8 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 
 import io.commprobe.Mode;
 import io.commprobe.ProbeException;
+import io.commprobe.SharedData;
 import io.commprobe.SweepResult;
-import io.commprobe.cli.SharedData;
 import io.commprobe.internal.util.Formats;
 import java.io.IOException;
 import java.nio.file.Files;
