@@ -12,6 +12,7 @@ import java.util.EnumMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.OptionalDouble;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -19,8 +20,8 @@ import java.util.stream.Stream;
 /**
  * What changed between one or more baselines and a new result. Times are matched by message size,
  * by host names or by operation name. A time has regressed if it exceeds every baseline by more
- * than the threshold, and the change exceeds the variation between launches. {@link TextReport} and
- * {@link HtmlReport} take a comparison, but it cannot be saved: save its results instead.
+ * than the threshold, and the change exceeds the variation between launches. A saved comparison
+ * holds its results and its threshold, and loading compares them again.
  */
 public final class Comparison implements Result {
   /** The default threshold: 10%. */
@@ -258,5 +259,18 @@ public final class Comparison implements Result {
   /** Returns what qualifies the comparison: differing conditions, caveats and unmatched values. */
   public List<String> notes() {
     return List.copyOf(notes);
+  }
+
+  @Override
+  public boolean equals(Object other) {
+    return other instanceof Comparison that
+        && baselines.equals(that.baselines)
+        && current.equals(that.current)
+        && threshold() == that.threshold();
+  }
+
+  @Override
+  public int hashCode() {
+    return Objects.hash(baselines, current);
   }
 }

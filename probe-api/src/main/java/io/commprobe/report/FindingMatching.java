@@ -45,7 +45,8 @@ final class FindingMatching {
         .anyMatch(
             known ->
                 isSameComponent(known, finding)
-                    && finding.slowdown() <= MAX_SLOWDOWN_RATIO * known.slowdown());
+                    && (known.slowdown() == 0 // not recorded in format version 1
+                        || finding.slowdown() <= MAX_SLOWDOWN_RATIO * known.slowdown()));
   }
 
   /** Returns whether {@code known} names the component of {@code finding}, or one that has it. */

@@ -1,23 +1,26 @@
 package io.commprobe.report;
 
 import io.commprobe.Result;
-import io.commprobe.internal.stats.OrderStatistics;
+import io.commprobe.internal.stats.QuickSelect;
 import io.commprobe.internal.util.AtomicFile;
 import io.commprobe.internal.util.Checks;
+import io.commprobe.internal.util.HostIndex;
 import io.commprobe.links.Link;
 import io.commprobe.links.LinkReport;
-import io.commprobe.links.Verdict;
 import io.commprobe.monitor.LinkEvent.Speed;
 import io.commprobe.monitor.MonitorSnapshot;
 import io.commprobe.monitor.MonitorSnapshot.HostState;
 import io.commprobe.monitor.StepTimes;
 import java.nio.file.Path;
-import java.util.ArrayList;
+import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.ToDoubleFunction;
+import java.util.stream.DoubleStream;
+import java.util.stream.Stream;
 
 /**
  * A monitor's snapshot or a link test in Prometheus' text format, for node_exporter's textfile
@@ -30,8 +33,10 @@ public final class PrometheusReport {
   private PrometheusReport(String prefix, Result result, boolean healthy) {
     this.prefix = prefix;
     addSample("healthy", "1 if all hosts were measured and none has a fault", "", healthy ? 1 : 0);
-    long seconds = result.conditions().time().getEpochSecond();
-    addSample("timestamp_seconds", "Unix time of the result", "", (double) seconds);
+    Instant time = result.conditions().time();
+    if (!time.equals(Instant.EPOCH)) {
+      addSample("timestamp_seconds", "Unix time of the result", "", (double) time.getEpochSecond());
+    }
   }
 
   /** Returns the metrics. It throws {@code BAD_INPUT} for a result of another kind. */
@@ -83,36 +88,35 @@ public final class PrometheusReport {
   /** A host's values are the medians of its network links, or in a job on one host, of all. */
   private void addLinkTest(LinkReport report) {
     addFaults(report, report.getFaultyHosts());
-    List<String> hosts = report.conditions().hosts();
-    boolean isOneHost = Set.copyOf(hosts).size() == 1;
-    Map<String, List<Link>> linksOfHost = new LinkedHashMap<>();
-    if (report.matrix().isPresent()) {
-      report
-          .matrix()
-          .get()
-          .forEach(
-              link -> {
-                List<String> ends = List.of(hosts.get(link.rankA()), hosts.get(link.rankB()));
-                if (link.verdict() != Verdict.FAILED
-                    && (isOneHost || !ends.get(0).equals(ends.get(1)))) {
-                  ends.forEach(
-                      end -> linksOfHost.computeIfAbsent(end, key -> new ArrayList<>()).add(link));
-                }
-              });
+    HostIndex hosts = new HostIndex(report.conditions().hosts());
+    double[] latencies = computeMedians(report, hosts, Link::latencyMicros);
+    double[] transfers = computeMedians(report, hosts, Link::worseTransferMicros);
+    for (int host = 0; host < hosts.countHosts(); host++) {
+      double bandwidth = Link.toBytesPerSecond(report.bytes(), transfers[host]);
+      addSpeed("", formatLabel(hosts.getName(host)), new Speed(latencies[host], bandwidth));
     }
-    linksOfHost.forEach(
-        (host, links) -> {
-          double micros = computeMedian(links, Link::worseTransferMicros);
-          double bandwidth = Link.toBytesPerSecond(report.bytes(), micros);
-          addSpeed(
-              "",
-              formatLabel(host),
-              new Speed(computeMedian(links, Link::latencyMicros), bandwidth));
-        });
   }
 
-  private static double computeMedian(List<Link> links, ToDoubleFunction<Link> value) {
-    return OrderStatistics.computeMedian(links.stream().mapToDouble(value).toArray());
+  /** Returns each host's median over the links that have the time, or 0 if none has. */
+  private static double[] computeMedians(
+      LinkReport report, HostIndex hosts, ToDoubleFunction<Link> toMicros) {
+    List<DoubleStream.Builder> times =
+        Stream.generate(DoubleStream::builder).limit(hosts.countHosts()).toList();
+    Consumer<Link> addTime =
+        link -> {
+          double micros = toMicros.applyAsDouble(link);
+          if (micros > 0
+              && (hosts.countHosts() == 1 || !hosts.isSameHost(link.rankA(), link.rankB()))) {
+            times.get(hosts.getHost(link.rankA())).add(micros);
+            times.get(hosts.getHost(link.rankB())).add(micros);
+          }
+        };
+    report.matrix().ifPresent(matrix -> matrix.forEach(addTime));
+    return times.stream()
+        .map(builder -> builder.build().toArray())
+        .mapToDouble(
+            micros -> micros.length == 0 ? 0 : QuickSelect.selectMedian(micros, micros.length))
+        .toArray();
   }
 
   private void addFaults(Result result, List<String> faultyHosts) {

@@ -3,6 +3,7 @@ package io.commprobe.report;
 import io.commprobe.ProbeException;
 import io.commprobe.Result;
 import io.commprobe.internal.json.Envelope;
+import io.commprobe.internal.json.SavedForms;
 import io.commprobe.internal.util.AtomicFile;
 import io.commprobe.internal.util.Checks;
 import io.commprobe.internal.util.FileErrors;
@@ -62,7 +63,12 @@ public final class Results {
 
   /** Writes the same JSON as {@link #save}, and leaves {@code out} open. */
   public static void write(Result result, Writer out) throws IOException {
-    Envelope.write(result, out);
+    Envelope.write(
+        result instanceof Comparison comparison
+            ? new SavedForms.ComparisonInput(
+                comparison.baselines(), comparison.current(), comparison.threshold())
+            : result,
+        out);
   }
 
   /**
@@ -71,6 +77,9 @@ public final class Results {
    * @throws ProbeException of kind {@code BAD_INPUT} if the text is not a complete saved result
    */
   public static Result read(Reader in) throws IOException {
-    return Envelope.read(in);
+    Result result = Envelope.read(in);
+    return result instanceof SavedForms.ComparisonInput input
+        ? Comparison.of(input.baselines(), input.current(), input.threshold())
+        : result;
   }
 }

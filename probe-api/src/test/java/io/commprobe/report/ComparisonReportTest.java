@@ -2,10 +2,12 @@ package io.commprobe.report;
 
 import static io.commprobe.report.ComparisonTest.createLaunch;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import java.io.StringWriter;
+import io.commprobe.Result;
+import io.commprobe.links.LinkReport;
+import java.io.IOException;
 import java.time.temporal.ChronoUnit;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class ComparisonReportTest {
@@ -24,7 +26,23 @@ class ComparisonReportTest {
         .contains(
             "aria-label=\"Time\"", "aria-label=\"Change\"", "<title>1, time: 2.00x", "&lt;c&gt;")
         .doesNotContain("<c>");
-    assertThatThrownBy(() -> Results.write(comparison, new StringWriter()))
-        .hasMessageContaining("cannot be saved");
+  }
+
+  @Test
+  void aSavedComparisonLoadsWithItsChanges() throws IOException {
+    LinkReport links = ResultFixtures.createLinkReport();
+    for (Comparison comparison :
+        List.of(
+            Comparison.of(
+                List.of(createLaunch(1, "a", "b"), createLaunch(1.01, "a", "b")),
+                createLaunch(2, "a", "c"),
+                0.05),
+            Comparison.of(ResultFixtures.removeMatrix(links, List.of()), links),
+            Comparison.of(
+                ResultFixtures.createMeasurement(), ResultFixtures.createMeasurement()))) {
+      Result loaded = ResultsTest.readJson(ResultsTest.toJson(comparison));
+      assertThat(loaded).isEqualTo(comparison);
+      assertThat(TextReport.of(loaded)).isEqualTo(TextReport.of(comparison));
+    }
   }
 }

@@ -10,21 +10,21 @@ final class CriteriaOptions {
   @Option(
       names = "--min-bandwidth",
       paramLabel = "RATE",
-      converter = QuantityConverter.Rate.class,
+      converter = Converters.Rate.class,
       description = "Fail a network link below this rate, such as 100Gbit/s or 11GB/s.")
   @Nullable Double minBytesPerSecond;
 
   @Option(
       names = "--max-latency",
       paramLabel = "TIME",
-      converter = QuantityConverter.Time.class,
+      converter = Converters.Time.class,
       description = "Fail a network link above this latency, such as 2us.")
   @Nullable Double maxLatencyMicros;
 
   @Option(
       names = "--tolerance",
       paramLabel = "PERCENT",
-      converter = QuantityConverter.Percentage.class,
+      converter = Converters.Tolerance.class,
       description = "How much longer than its reference a transfer may take. Default: 6%%.")
   @Nullable Double tolerance;
 

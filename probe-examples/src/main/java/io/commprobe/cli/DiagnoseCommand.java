@@ -1,5 +1,7 @@
 package io.commprobe.cli;
 
+import io.commprobe.Result;
+import io.commprobe.cli.input.InputFile;
 import io.commprobe.cli.input.PairTable;
 import io.commprobe.internal.util.Checks;
 import io.commprobe.internal.util.Version;
@@ -27,11 +29,16 @@ final class DiagnoseCommand implements Callable<Integer> {
   @Override
   public Integer call() {
     output.checkWritable();
-    LinkReport report =
-        PairTable.readFile(
-            file,
-            this::diagnoseSavedTest,
-            links -> diagnoseLinks(links, LinkCriteria.DEFAULT, Topology.NONE));
+    Result input = InputFile.readLinks(file);
+    LinkReport report;
+    if (input instanceof PairTable.Links links) {
+      report = diagnoseLinks(links, LinkCriteria.DEFAULT, Topology.NONE);
+    } else if (input instanceof LinkReport saved) {
+      report = diagnoseSavedTest(saved);
+    } else {
+      throw Checks.createBadInput(
+          "the result in " + file, "a link test", "a " + input.getClass().getSimpleName());
+    }
     output.writeResult(report);
     return report.findings().isEmpty() ? Main.OK : Main.FAULT_FOUND;
   }

@@ -10,6 +10,7 @@ import io.commprobe.RoundTrips;
 import io.commprobe.internal.util.CpuQuota;
 import io.commprobe.internal.util.Formats;
 import io.commprobe.internal.util.ProcFs;
+import io.commprobe.internal.util.Version;
 import io.commprobe.mpi.internal.Connector;
 import io.commprobe.mpi.internal.LauncherEnvironment;
 import io.commprobe.mpi.internal.LibraryLocator;
@@ -54,7 +55,7 @@ final class DoctorCommand implements Callable<Integer> {
   @Override
   public Integer call() {
     ProbeOptions options = job.createOptionsBuilder().build();
-    addLine(OK, "commprobe", "version " + Main.getVersion());
+    addLine(OK, "commprobe", "version " + Version.CURRENT);
     checkJvm();
     Probe probe = null;
     try {

@@ -1,8 +1,10 @@
 package io.commprobe.cli;
 
+import io.commprobe.CostModel;
 import io.commprobe.LinearFit;
 import io.commprobe.Result;
 import io.commprobe.SweepResult;
+import io.commprobe.internal.render.HtmlReportWriter;
 import io.commprobe.internal.render.ReportWriter;
 import io.commprobe.internal.render.ResultRenderer;
 import io.commprobe.internal.render.SweepRenderer;
@@ -11,6 +13,8 @@ import io.commprobe.internal.util.Formats;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -30,7 +34,7 @@ final class FitCommand implements Runnable {
       names = "--predict",
       split = ",",
       paramLabel = "SIZE",
-      converter = SizeConverter.class,
+      converter = Converters.Size.class,
       description = "Print the model's one-way time for these sizes.")
   List<Long> sizes = new ArrayList<>();
 
@@ -48,46 +52,42 @@ final class FitCommand implements Runnable {
           "a sweep of a pair of ranks",
           "a " + result.getClass().getSimpleName());
     }
+    Consumer<ReportWriter> renderer = writer -> renderFit(sweep, writer);
     output.writeTable(
         sizes.isEmpty() ? createFitRows(sweep) : createPredictionRows(sweep),
-        writer -> renderFit(sweep, writer));
+        () -> Output.renderText(renderer, false),
+        () -> HtmlReportWriter.render(renderer));
   }
 
-  private static Rows createFitRows(SweepResult sweep) {
-    List<List<Object>> rows = new ArrayList<>();
-    rows.add(createFitRow("line", sweep.fit()));
-    sweep.model().segments().forEach(segment -> rows.add(createFitRow("segment", segment)));
-    return new Rows(
-        "fit,from_bytes,to_bytes,latency_us,mb_per_s,latency_error_us,residual_percent",
-        rows::stream);
+  private static Rows<?> createFitRows(SweepResult sweep) {
+    List<Map.Entry<String, LinearFit>> fits =
+        new ArrayList<>(List.of(Map.entry("line", sweep.fit())));
+    sweep.model().segments().forEach(segment -> fits.add(Map.entry("segment", segment)));
+    return new Rows<>(fits::stream)
+        .add("fit", Map.Entry::getKey)
+        .add("from_bytes", fit -> fit.getValue().fromBytes())
+        .add("to_bytes", fit -> fit.getValue().toBytes())
+        .add("latency_us", fit -> fit.getValue().latencyMicros())
+        .add("mb_per_s", fit -> fit.getValue().bandwidthBytesPerSecond() / 1e6)
+        .add("latency_error_us", fit -> fit.getValue().latencyErrorMicros())
+        .add("residual_percent", fit -> 100 * fit.getValue().residualError());
   }
 
-  private static List<Object> createFitRow(String kind, LinearFit fit) {
-    return List.of(
-        kind,
-        fit.fromBytes(),
-        fit.toBytes(),
-        fit.latencyMicros(),
-        fit.bandwidthBytesPerSecond() / 1e6,
-        fit.latencyErrorMicros(),
-        100 * fit.residualError());
+  private Rows<?> createPredictionRows(SweepResult sweep) {
+    CostModel model = sweep.model();
+    return new Rows<>(sizes::stream)
+        .add("bytes", bytes -> bytes)
+        .add("one_way_us", model::predictMicros)
+        .add("mb_per_s", bytes -> bytes / model.predictMicros(bytes))
+        .add("note", bytes -> describePrediction(model, bytes));
   }
 
-  private Rows createPredictionRows(SweepResult sweep) {
-    List<List<Object>> rows = new ArrayList<>();
-    List<LinearFit> segments = sweep.model().segments();
-    long minBytes = segments.get(0).fromBytes();
-    long maxBytes = segments.get(segments.size() - 1).toBytes();
-    for (long bytes : sizes) {
-      double micros = sweep.predictMicros(bytes);
-      rows.add(
-          List.of(
-              bytes,
-              micros,
-              bytes / micros,
-              bytes < minBytes || bytes > maxBytes ? "extrapolated" : ""));
-    }
-    return new Rows("bytes,one_way_us,mb_per_s,note", rows::stream);
+  private static String describePrediction(CostModel model, long bytes) {
+    List<LinearFit> segments = model.segments();
+    boolean measured =
+        bytes >= segments.get(0).fromBytes()
+            && bytes <= segments.get(segments.size() - 1).toBytes();
+    return measured ? "" : "extrapolated";
   }
 
   private void renderFit(SweepResult sweep, ReportWriter writer) {
@@ -98,16 +98,17 @@ final class FitCommand implements Runnable {
       writer.writeHeading("Predictions");
       writer.writeTable(
           List.of("bytes", "one-way us", "MB/s", ""),
-          createPredictionRows(sweep)
-              .cells()
-              .get()
-              .map(row -> row.stream().map(FitCommand::formatCell).toList())
-              .toList());
+          sizes.stream().map(bytes -> formatPrediction(sweep.model(), bytes)).toList());
     }
     ResultRenderer.renderFooter(sweep, writer);
   }
 
-  private static String formatCell(Object cell) {
-    return cell instanceof Double number ? Formats.formatNumber(number) : cell.toString();
+  private static List<String> formatPrediction(CostModel model, long bytes) {
+    double micros = model.predictMicros(bytes);
+    return List.of(
+        Long.toString(bytes),
+        Formats.formatNumber(micros),
+        Formats.formatNumber(bytes / micros),
+        describePrediction(model, bytes));
   }
 }

@@ -29,7 +29,7 @@ final class GroupRunOptions {
   @Option(
       names = "--working-set",
       paramLabel = "BYTES",
-      converter = SizeConverter.class,
+      converter = Converters.Size.class,
       description = "The memory that each rank touches between repetitions. Default: 0.")
   long workingSetBytes;
 

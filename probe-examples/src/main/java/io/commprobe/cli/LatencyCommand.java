@@ -13,7 +13,7 @@ final class LatencyCommand implements Runnable {
   @Option(
       names = "--bytes",
       paramLabel = "N",
-      converter = SizeConverter.class,
+      converter = Converters.Size.class,
       description = "The message size. Default: 1.")
   long bytes = 1;
 

@@ -18,11 +18,11 @@ final class LinksCommand implements Callable<Integer> {
   @Option(
       names = "--bytes",
       paramLabel = "N",
-      converter = SizeConverter.class,
+      converter = Converters.Size.class,
       description = "The message size for bandwidth. Default: 1MiB.")
   long bytes = LinkOptions.builder().build().bytes();
 
-  @Option(names = "--mode", converter = ModeConverter.class, description = ModeConverter.HELP)
+  @Option(names = "--mode", description = "ping-pong (default), stream or bidirectional.")
   Mode mode = Mode.PING_PONG;
 
   @Mixin CriteriaOptions criteria;

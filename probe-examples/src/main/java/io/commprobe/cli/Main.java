@@ -2,7 +2,9 @@ package io.commprobe.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.commprobe.Mode;
 import io.commprobe.ProbeException;
+import io.commprobe.group.Collective;
 import io.commprobe.internal.util.Formats;
 import io.commprobe.internal.util.Version;
 import io.commprobe.mpi.internal.Connector;
@@ -24,7 +26,10 @@ import picocli.CommandLine.ScopeType;
 @Command(
     name = "commprobe",
     description = "Measures latency and bandwidth between MPI ranks.",
-    versionProvider = Main.VersionProvider.class,
+    version = {
+      "commprobe " + Version.CURRENT,
+      "Java ${sys:java.runtime.version} (${sys:java.vendor}) in ${sys:java.home}"
+    },
     synopsisSubcommandLabel = "COMMAND",
     exitCodeListHeading = "Exit status:%n",
     exitCodeList = {
@@ -69,28 +74,7 @@ public final class Main {
       description = "Show the versions of commprobe and the JVM.")
   boolean version;
 
-  /** Supplies the text of {@code --version}. */
-  static final class VersionProvider implements CommandLine.IVersionProvider {
-    @Override
-    public String[] getVersion() {
-      return new String[] {
-        "commprobe " + Main.getVersion(),
-        "Java "
-            + Runtime.version()
-            + " ("
-            + System.getProperty("java.vendor")
-            + ") in "
-            + System.getProperty("java.home")
-      };
-    }
-  }
-
   private Main() {}
-
-  /** Returns the version of the library. */
-  static String getVersion() {
-    return Version.CURRENT;
-  }
 
   /** Runs a command and exits with its status. */
   public static void main(String[] args) {
@@ -156,6 +140,8 @@ public final class Main {
     for (Class<?> command : selected) {
       parser.addSubcommand(command);
     }
+    parser.registerConverter(Mode.class, Converters.createConstantParser(Mode.class));
+    parser.registerConverter(Collective.class, Converters.createConstantParser(Collective.class));
     return parser.setExpandAtFiles(false).setCaseInsensitiveEnumValuesAllowed(true);
   }
 

@@ -4,17 +4,18 @@ import io.commprobe.Measurement;
 import io.commprobe.ProbeException;
 import io.commprobe.Result;
 import io.commprobe.SweepResult;
-import io.commprobe.internal.render.HtmlReportWriter;
 import io.commprobe.internal.render.ReportWriter;
 import io.commprobe.internal.render.ResultRenderer;
 import io.commprobe.internal.render.TextReportWriter;
 import io.commprobe.internal.util.AtomicFile;
 import io.commprobe.internal.util.Checks;
 import io.commprobe.internal.util.Formats;
+import io.commprobe.links.LinkReport;
 import io.commprobe.placement.Placement;
 import io.commprobe.report.HtmlReport;
 import io.commprobe.report.PrometheusReport;
 import io.commprobe.report.Results;
+import io.commprobe.report.TextReport;
 import java.io.IOException;
 import java.io.Writer;
 import java.nio.file.Path;
@@ -24,6 +25,7 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
@@ -131,15 +133,15 @@ final class Output {
         createDocument(result, view == View.EUROBEN ? view : View.STANDARD));
   }
 
-  /** Writes what is not a result: {@code rows} as CSV or JSON, {@code renderer} as text or HTML. */
-  void writeTable(Rows rows, Consumer<ReportWriter> renderer) {
+  /** Writes what is not a result: {@code rows} as CSV or JSON, or else text or a page. */
+  void writeTable(Rows<?> rows, Supplier<CharSequence> text, Supplier<String> page) {
     Document document =
         (selected, color, out) -> {
           switch (selected) {
-            case TEXT -> out.append(renderText(renderer, color));
+            case TEXT -> out.append(text.get());
             case CSV -> rows.writeCsv(out);
             case JSON -> rows.writeJson(out);
-            case HTML -> out.write(HtmlReportWriter.render(renderer));
+            case HTML -> out.write(page.get());
             case PROM -> throw createFormatError("text, csv, json or html", selected);
           }
         };
@@ -157,12 +159,18 @@ final class Output {
     return (selected, color, out) -> {
       switch (selected) {
         case TEXT -> out.append(renderText(result, view, color));
-        case CSV -> ResultCsv.write(result, view, out);
+        case CSV -> createTable(result, view).writeCsv(out);
         case JSON -> Results.write(result, out);
         case HTML -> out.write(HtmlReport.of(result));
         case PROM -> out.write(PrometheusReport.of(result));
       }
     };
+  }
+
+  private static Rows<?> createTable(Result result, View view) {
+    return view == View.EACH && result instanceof Measurement measurement
+        ? RoundTripView.createTable(measurement.roundTrips())
+        : ResultCsv.createTable(result);
   }
 
   private static CharSequence renderText(Result result, View view, boolean color) {
@@ -175,10 +183,13 @@ final class Output {
     if (view == View.EUROBEN && result instanceof SweepResult sweep) {
       return renderText(writer -> EuroBenView.renderSweep(sweep, writer), color);
     }
-    return renderText(writer -> ResultRenderer.renderResult(result, writer), color);
+    // Only the heat map of a link test has colours.
+    return result instanceof LinkReport
+        ? renderText(writer -> ResultRenderer.renderResult(result, writer), color)
+        : TextReport.of(result);
   }
 
-  private static CharSequence renderText(Consumer<ReportWriter> renderer, boolean color) {
+  static CharSequence renderText(Consumer<ReportWriter> renderer, boolean color) {
     TextReportWriter writer = new TextReportWriter(color);
     renderer.accept(writer);
     return writer.text();

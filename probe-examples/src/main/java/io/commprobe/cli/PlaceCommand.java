@@ -1,5 +1,6 @@
 package io.commprobe.cli;
 
+import io.commprobe.internal.util.Checks;
 import io.commprobe.links.Topology;
 import io.commprobe.placement.CommunicationGraph;
 import java.util.ArrayList;
@@ -17,29 +18,16 @@ import picocli.CommandLine.Option;
       "A text --output is a host file for srun --distribution=arbitrary or mpirun --map-by seq."
     })
 final class PlaceCommand implements Runnable {
-  @Option(
-      names = "--grid",
-      required = true,
-      paramLabel = "AxB[xC]",
-      description = "The ranks in each dimension; the last dimension varies fastest.")
-  String grid = "";
+  @Mixin GridOptions grid;
 
   @Option(
       names = "--bytes",
       paramLabel = "N",
       split = ",",
       defaultValue = "1MiB",
-      converter = SizeConverter.class,
+      converter = Converters.Size.class,
       description = "The size of a face: one value, or one for each dimension. Default: 1MiB.")
   List<Long> bytes = new ArrayList<>();
-
-  @Option(
-      names = "--periodic",
-      negatable = true,
-      defaultValue = "true",
-      fallbackValue = "true",
-      description = "Whether the grid wraps around at its edges (default).")
-  boolean periodic;
 
   @Mixin TopologyOption topology;
   @Mixin MpiRunOptions job;
@@ -47,12 +35,13 @@ final class PlaceCommand implements Runnable {
 
   @Override
   public void run() {
-    List<Integer> extents = RankGrid.parseGrid(grid).extents();
+    List<Integer> extents =
+        grid.parseExtents().orElseThrow(() -> Checks.createBadInput("--grid", "given", "missing"));
     CommunicationGraph graph =
         CommunicationGraph.ofGrid(
             extents,
             bytes.size() == 1 ? Collections.nCopies(extents.size(), bytes.get(0)) : bytes,
-            periodic);
+            grid.periodic);
     job.runMeasurement(
         job.createOptionsBuilder().build(),
         output,

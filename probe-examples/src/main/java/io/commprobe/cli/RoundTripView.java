@@ -29,8 +29,16 @@ final class RoundTripView {
     ResultRenderer.renderFooter(measurement, writer);
   }
 
+  static Rows<?> createTable(RoundTrips trips) {
+    return new Rows<>(createRows(trips)::stream)
+        .add("rep", row -> row.get(0))
+        .add("start_s", row -> row.get(1))
+        .add("end_s", row -> row.get(2))
+        .add("round_trip_us", row -> row.get(3));
+  }
+
   /** Returns number, start, end and duration of each round trip, formatted lazily. */
-  static List<List<String>> createRows(RoundTrips trips) {
+  private static List<List<String>> createRows(RoundTrips trips) {
     return new AbstractList<>() {
       @Override
       public List<String> get(int i) {

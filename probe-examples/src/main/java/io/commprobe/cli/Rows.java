@@ -5,55 +5,89 @@ import io.commprobe.internal.util.Formats;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.io.Writer;
-import java.math.BigDecimal;
-import java.util.Arrays;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalDouble;
+import java.util.Set;
+import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.commons.csv.CSVFormat;
+import org.jspecify.annotations.Nullable;
 
 /**
- * A machine-readable table that is streamed as CSV or JSON.
- *
- * @param header the column names, separated by commas
- * @param cells the rows; a cell is a number or a string, which is empty if there is no value
+ * A machine-readable table that is streamed as CSV or JSON. Each column is a function of an item.
+ * Its value is a number, text, a constant or a set of constants, or else empty: null, an empty
+ * optional or a number that is not finite.
  */
-record Rows(String header, Supplier<Stream<List<Object>>> cells) {
+final class Rows<T> {
   private static final CSVFormat CSV = CSVFormat.DEFAULT.builder().setRecordSeparator('\n').get();
 
-  private interface RowWriter {
-    void writeRow(List<Object> row) throws IOException;
+  private interface ItemWriter<T> {
+    void writeItem(T item) throws IOException;
   }
 
-  /** Returns {@code value} with the precision of a cell: six significant digits. */
-  static String formatDouble(double value) {
-    return Formats.formatNumber(value, 6);
+  private final Supplier<Stream<T>> items;
+  private final Map<String, Function<T, ?>> columns = new LinkedHashMap<>();
+
+  /** Creates a table with a row for each item, and no columns yet. */
+  Rows(Supplier<Stream<T>> items) {
+    this.items = items;
   }
 
-  /** Returns the cell for an optional value. */
-  static Object toCell(OptionalDouble value) {
-    return value.isPresent() ? value.getAsDouble() : "";
+  /** Adds a column, and returns this table. */
+  Rows<T> add(String name, Function<T, ?> toValue) {
+    columns.put(name, toValue);
+    return this;
+  }
+
+  /** Leaves every column empty but these, and returns this table. */
+  Rows<T> fillOnly(String... names) {
+    columns.replaceAll((name, toValue) -> List.of(names).contains(name) ? toValue : item -> "");
+    return this;
+  }
+
+  /** Returns the text of a value. A fraction has six significant digits. */
+  static String formatCell(@Nullable Object value) {
+    if (value instanceof Double || value instanceof Float) {
+      double number = ((Number) value).doubleValue();
+      return Double.isFinite(number) ? Formats.formatNumber(number, 6) : "";
+    } else if (value instanceof Enum<?> constant) {
+      return Formats.formatConstant(constant);
+    } else if (value instanceof Set<?> constants) {
+      return constants.stream().sorted().map(Rows::formatCell).collect(Collectors.joining(" "));
+    }
+    return value == null ? "" : value.toString();
+  }
+
+  private static @Nullable Object unwrap(@Nullable Object value) {
+    if (value instanceof OptionalDouble number) {
+      return number.orElse(Double.NaN);
+    }
+    return value instanceof Optional<?> optional ? optional.orElse(null) : value;
   }
 
   void writeCsv(Writer out) throws IOException {
-    out.write(header + "\n");
+    out.write(String.join(",", columns.keySet()) + "\n");
     StringBuilder line = new StringBuilder();
-    writeRows(
-        row -> {
-          Object[] values = row.toArray();
-          Arrays.setAll(values, i -> formatCell(values[i]));
+    writeItems(
+        item -> {
           line.setLength(0);
-          CSV.printRecord(line, values);
-          out.append(line);
+          boolean first = true;
+          for (Function<T, ?> column : columns.values()) {
+            Object value = unwrap(column.apply(item));
+            if (value instanceof String text) {
+              CSV.print(escapeFormula(text), line, first);
+            } else {
+              line.append(first ? "" : ",").append(formatCell(value));
+            }
+            first = false;
+          }
+          out.append(line.append('\n'));
         });
-  }
-
-  private static Object formatCell(Object cell) {
-    if (cell instanceof Double number) {
-      return Double.isFinite(number) ? formatDouble(number) : "";
-    }
-    return cell instanceof String text ? escapeFormula(text) : cell;
   }
 
   /** Returns text that a spreadsheet does not evaluate as a formula. */
@@ -65,15 +99,21 @@ record Rows(String header, Supplier<Stream<List<Object>>> cells) {
 
   /** Writes an array with one object for each row. */
   void writeJson(Writer out) throws IOException {
-    String[] names = header.split(",", -1);
     JsonWriter json = new JsonWriter(out);
     json.setIndent("  ");
     json.beginArray();
-    writeRows(
-        row -> {
+    writeItems(
+        item -> {
           json.beginObject();
-          for (int i = 0; i < names.length; i++) {
-            writeJsonValue(row.get(i), json.name(names[i]));
+          for (Map.Entry<String, Function<T, ?>> column : columns.entrySet()) {
+            Object value = unwrap(column.getValue().apply(item));
+            String text = formatCell(value);
+            json.name(column.getKey());
+            if (value instanceof Number && !text.isEmpty()) {
+              json.jsonValue(text);
+            } else {
+              json.value(text.isEmpty() ? null : text);
+            }
           }
           json.endObject();
         });
@@ -81,26 +121,15 @@ record Rows(String header, Supplier<Stream<List<Object>>> cells) {
     out.write('\n');
   }
 
-  private static void writeJsonValue(Object cell, JsonWriter json) throws IOException {
-    String formatted = formatCell(cell).toString();
-    if (formatted.isEmpty()) {
-      json.nullValue();
-    } else if (cell instanceof Number) {
-      json.value(new BigDecimal(formatted));
-    } else {
-      json.value(cell.toString());
-    }
-  }
-
   // A stream's iterator would buffer all rows of a nested flatMap.
-  private void writeRows(RowWriter writer) throws IOException {
+  private void writeItems(ItemWriter<T> writer) throws IOException {
     try {
-      cells
+      items
           .get()
           .forEachOrdered(
-              row -> {
+              item -> {
                 try {
-                  writer.writeRow(row);
+                  writer.writeItem(item);
                 } catch (IOException e) {
                   throw new UncheckedIOException(e);
                 }

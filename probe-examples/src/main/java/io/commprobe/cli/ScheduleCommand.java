@@ -18,6 +18,8 @@ import picocli.CommandLine.Option;
 final class ScheduleCommand implements Runnable {
   private static final int MAX_RANKS = 10_000_000;
 
+  private record Pair(long round, int rankA, int rankB) {}
+
   @Option(names = "--ranks", paramLabel = "N", required = true, description = "The job's size.")
   int ranks;
 
@@ -42,13 +44,15 @@ final class ScheduleCommand implements Runnable {
         options.createSchedule(
             listHosts(),
             hosts -> ranksPerHost == 1 ? Schedule.allPairs(ranks) : Schedule.hostAware(hosts));
-    Rows rows =
-        new Rows(
-            "round,rank_a,rank_b",
-            () ->
-                LongStream.range(0, schedule.rounds())
-                    .boxed()
-                    .flatMap(round -> streamPairs(schedule, round)));
+    Rows<Pair> rows =
+        new Rows<>(
+                () ->
+                    LongStream.range(0, schedule.rounds())
+                        .boxed()
+                        .flatMap(round -> streamPairs(schedule, round)))
+            .add("round", Pair::round)
+            .add("rank_a", Pair::rankA)
+            .add("rank_b", Pair::rankB);
     output.writeTextOrCsv(out -> writeText(schedule, out), rows::writeCsv, formatSummary(schedule));
   }
 
@@ -66,11 +70,10 @@ final class ScheduleCommand implements Runnable {
     };
   }
 
-  /** Returns the round, the lower rank and the higher rank of each pair. */
-  private static Stream<List<Object>> streamPairs(Schedule schedule, long round) {
+  private static Stream<Pair> streamPairs(Schedule schedule, long round) {
     return IntStream.range(0, schedule.ranks())
         .filter(rank -> schedule.partner(round, rank) > rank)
-        .mapToObj(rank -> List.of(round, rank, schedule.partner(round, rank)));
+        .mapToObj(rank -> new Pair(round, rank, schedule.partner(round, rank)));
   }
 
   private static String formatSummary(Schedule schedule) {
@@ -83,7 +86,7 @@ final class ScheduleCommand implements Runnable {
     for (long round = 0; round < schedule.rounds(); round++) {
       StringBuilder line = new StringBuilder("round " + round + ":");
       streamPairs(schedule, round)
-          .forEach(pair -> line.append(' ').append(pair.get(1)).append('-').append(pair.get(2)));
+          .forEach(pair -> line.append(' ').append(pair.rankA).append('-').append(pair.rankB));
       out.append(line).append('\n');
     }
   }

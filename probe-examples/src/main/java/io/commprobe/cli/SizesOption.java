@@ -31,7 +31,7 @@ final class SizesOption {
         throw new TypeConversionException(
             "'" + text + "' is not a size or a range; expected a form such as 4KiB or 1KiB..4MiB");
       }
-      SizeConverter converter = new SizeConverter();
+      Converters.Size converter = new Converters.Size();
       Range range =
           new Range(converter.convert(bounds[0]), converter.convert(bounds[bounds.length - 1]));
       if (range.fromBytes > range.toBytes) {

@@ -39,7 +39,7 @@ final class SweepCommand implements Runnable {
       description = "Repeat each size 10,000,000 / length times, the length in 4-byte integers.")
   boolean classicRepetitions;
 
-  @Option(names = "--mode", converter = ModeConverter.class, description = ModeConverter.HELP)
+  @Option(names = "--mode", description = "ping-pong (default), stream or bidirectional.")
   Mode mode = Mode.PING_PONG;
 
   @Mixin PairOptions pair;

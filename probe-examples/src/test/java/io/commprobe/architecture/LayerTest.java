@@ -140,10 +140,6 @@ class LayerTest {
       case "io.commprobe.ProbeException" -> "util";
       case "io.commprobe.Probe" -> "root";
       case "io.commprobe.mpi.MpiProbe", "io.commprobe.mpi.OpenMpiProbe" -> MPI_INTERNAL;
-      case "io.commprobe.report.TextReport",
-          "io.commprobe.report.HtmlReport",
-          "io.commprobe.report.Results" ->
-          "report facades";
       default -> getLayer(type);
     };
   }

@@ -107,6 +107,13 @@ class CompareCommandTest {
   }
 
   @Test
+  void aCopyOfTheNewFileDoesNotCountAsABaseline() throws IOException {
+    Path slow = writeTable(4);
+    Path latest = Files.copy(slow, directory.resolve("latest.csv"));
+    assertThat(CommandResult.of("compare", writeTable(2), slow, latest).status()).isEqualTo(1);
+  }
+
+  @Test
   void differentModesAndASingleFileAreBadInput() {
     Path stream = saveSweep("stream", Mode.STREAM, "a", 1, 1);
     CommandResult mixed = CommandResult.of("compare", saveSharedMemorySweep(3), stream);

@@ -183,7 +183,7 @@ class MainTest {
   @ParameterizedTest
   @CsvSource({"0,0", "4kib,4096", "1.5MB,1500000", "2 kB,2000", "8GiB,8589934592", "-1,-1", "7B,7"})
   void sizesTakeUnits(String text, long bytes) {
-    assertThat(new SizeConverter().convert(text)).isEqualTo(bytes);
+    assertThat(new Converters.Size().convert(text)).isEqualTo(bytes);
   }
 
   @ParameterizedTest
@@ -219,7 +219,7 @@ class MainTest {
   @ParameterizedTest
   @ValueSource(strings = {"", "4k", "KiB", "1.5", "99999999999999GiB"})
   void otherSizesAreRejected(String text) {
-    assertThatThrownBy(() -> new SizeConverter().convert(text))
+    assertThatThrownBy(() -> new Converters.Size().convert(text))
         .hasMessageContaining("'" + text + "'");
   }
 }

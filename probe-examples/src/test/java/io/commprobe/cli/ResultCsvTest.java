@@ -52,7 +52,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 class ResultCsvTest {
   private static List<String> toCsvLines(Result result) throws IOException {
     StringWriter out = new StringWriter();
-    ResultCsv.write(result, Output.View.STANDARD, out);
+    ResultCsv.createTable(result).writeCsv(out);
     return out.toString().lines().toList();
   }
 

@@ -1,17 +1,13 @@
 package io.commprobe.internal.json;
 
-import com.google.gson.Gson;
 import com.google.gson.JsonObject;
 import com.google.gson.JsonPrimitive;
 import com.google.gson.Strictness;
 import com.google.gson.stream.JsonReader;
 import com.google.gson.stream.JsonToken;
-import com.google.gson.stream.JsonWriter;
 import com.google.gson.stream.MalformedJsonException;
 import io.commprobe.ProbeException;
 import io.commprobe.Result;
-import io.commprobe.internal.util.Formats;
-import io.commprobe.links.LinkReport;
 import java.io.EOFException;
 import java.io.FilterReader;
 import java.io.IOException;
@@ -25,6 +21,8 @@ public final class Envelope {
   private static final int VERSION = 3;
   private static final Set<String> FIELDS = Set.of("format", "version", "kind", "result");
 
+  record Document(String format, int version, ResultKind kind, Result result) {}
+
   private final TreeParser parser = new TreeParser();
   private final JsonObject fields = new JsonObject();
   private boolean eofReached;
@@ -33,33 +31,17 @@ public final class Envelope {
 
   /** Writes {@code result} in the current format version, and flushes {@code out}. */
   public static void write(Result result, Writer out) throws IOException {
-    ResultKind kind = ResultKind.of(result);
-    JsonWriter json = new ResultJsonWriter(out);
-    json.beginObject().name("format").value(FORMAT).name("version").value(VERSION);
-    json.name("kind").value(Formats.formatConstant(kind)).name("result");
-    writeResult(json, result, kind.getResultClass());
-    json.endObject();
+    new ValueWriter(out).writeValue(new Document(FORMAT, VERSION, ResultKind.of(result), result));
     out.write('\n');
     out.flush();
-  }
-
-  private static <T> void writeResult(JsonWriter out, Result result, Class<T> type)
-      throws IOException {
-    new ResultAdapterFactory(new TreeParser(), VERSION)
-        .createGson()
-        .getAdapter(type)
-        .write(out, type.cast(result));
   }
 
   /** Reads a result of any format version up to the current one, or throws {@code BAD_INPUT}. */
   public static Result read(Reader in) throws IOException {
     Envelope envelope = new Envelope();
-    try {
-      envelope.parseDocument(in);
-      return envelope.bindResult();
-    } catch (FieldException e) {
-      throw createRejection("it is corrupted: " + e.getMessage());
-    }
+    envelope.parseDocument(in);
+    return new ValueReader(envelope.parser, envelope.readVersion())
+        .readResult(envelope.fields, "$");
   }
 
   private void parseDocument(Reader in) throws IOException {
@@ -117,37 +99,16 @@ public final class Envelope {
   }
 
   private long readVersion() {
-    long version = bindField("version", Long.class, VERSION);
+    long version = new ValueReader(parser, VERSION).readField(fields, "version", Long.class, "$");
     if (version > VERSION) {
       throw createRejection(
           ("it has format version " + version + ", but this release reads up to version ")
               + (VERSION + "; use a newer commprobe"));
     }
     if (version < 1) {
-      throw FieldException.expect("$.version", "at least 1");
+      throw TreeParser.createError("$.version", "at least 1");
     }
     return version;
-  }
-
-  private Result bindResult() {
-    long version = readVersion();
-    ResultKind kind = bindField("kind", ResultKind.class, version);
-    Result result = bindField("result", kind.getResultClass(), version);
-    return version < VERSION && result instanceof LinkReport report
-        ? Migration.upgradeLinkReport(report, version)
-        : result;
-  }
-
-  private <T> T bindField(String name, Class<T> type, long version) {
-    if (!fields.has(name)) {
-      throw FieldException.expect("$", "an object with the field \"" + name + "\"");
-    }
-    try {
-      Gson gson = new ResultAdapterFactory(parser, version).createGson();
-      return gson.getAdapter(type).fromJsonTree(fields.get(name));
-    } catch (FieldException e) {
-      throw e.resolveAgainst("$." + name);
-    }
   }
 
   private static ProbeException createUnknownFormatError() {
@@ -155,7 +116,7 @@ public final class Envelope {
         "it is not a result saved by commprobe: it has no \"format\": \"commprobe\"");
   }
 
-  private static ProbeException createRejection(String message) {
+  static ProbeException createRejection(String message) {
     return new ProbeException(ProbeException.Kind.BAD_INPUT, message);
   }
 }

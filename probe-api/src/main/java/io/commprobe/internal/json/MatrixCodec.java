@@ -4,7 +4,7 @@ import com.google.gson.JsonObject;
 import com.google.gson.JsonPrimitive;
 import com.google.gson.stream.JsonReader;
 import com.google.gson.stream.JsonToken;
-import com.google.gson.stream.JsonWriter;
+import io.commprobe.ProbeException;
 import io.commprobe.internal.util.EnumMasks;
 import io.commprobe.links.Link;
 import io.commprobe.links.LinkMatrix;
@@ -16,6 +16,7 @@ import java.util.Base64;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Streams a link matrix to and from JSON, one row at a time. Row {@code a} has a verdict character
@@ -34,40 +35,35 @@ final class MatrixCodec {
   private static final String CPU_FLAG_DIGITS = "0123";
   private static final List<Set<Link.Flag>> FLAG_SETS = EnumMasks.createAllSets(Link.Flag.class);
 
+  @SuppressWarnings("ArrayRecordComponent") // only ever written
+  record EncodedRow(
+      CharSequence verdicts, CharSequence flags, @Nullable CharSequence cpuFlags, byte[] figures) {}
+
   private MatrixCodec() {}
 
-  static void write(JsonWriter out, LinkMatrix matrix) throws IOException {
-    out.beginArray();
-    for (int rankA = 0; rankA < matrix.ranks() - 1; rankA++) {
-      List<Link> links = matrix.listLinksToHigherRanks(rankA);
-      StringBuilder verdicts = new StringBuilder();
-      StringBuilder flags = new StringBuilder();
-      StringBuilder cpuFlags = new StringBuilder();
-      ByteBuffer values =
-          ByteBuffer.allocate(links.size() * BYTES_PER_LINK).order(ByteOrder.LITTLE_ENDIAN);
-      int nextRank = rankA + 1;
-      for (Link link : links) {
-        verdicts.append(formatUntestedRun(link.rankB() - nextRank));
-        nextRank = link.rankB() + 1;
-        verdicts.append(VERDICT_CODES.charAt(VERDICTS.indexOf(link.verdict())));
-        int mask = EnumMasks.encode(link.flags());
-        flags.append(FLAG_DIGITS.charAt(mask % FLAG_DIGITS.length()));
-        cpuFlags.append(CPU_FLAG_DIGITS.charAt(mask / FLAG_DIGITS.length()));
-        values.putFloat(link.latencyMicros()).putFloat(link.transferMicros());
-        values.putFloat(link.reverseMicros());
-        values.putFloat(link.latencyError()).putFloat(link.transferError());
-      }
-      verdicts.append(formatUntestedRun(matrix.ranks() - nextRank));
-      out.beginObject().name("verdicts").value(verdicts.toString());
-      out.name("flags").value(flags.toString());
-      if (cpuFlags.chars().anyMatch(digit -> digit != '0')) {
-        out.name("cpuFlags").value(cpuFlags.toString());
-      }
-      // Base64 needs no escaping.
-      out.name("figures").jsonValue('"' + Base64.getEncoder().encodeToString(values.array()) + '"');
-      out.endObject();
+  /** Returns the row of the links from {@code rankA} to higher ranks. */
+  static EncodedRow encodeRow(LinkMatrix matrix, int rankA) {
+    List<Link> links = matrix.listLinksToHigherRanks(rankA);
+    StringBuilder verdicts = new StringBuilder();
+    StringBuilder flags = new StringBuilder();
+    StringBuilder cpuFlags = new StringBuilder();
+    ByteBuffer values =
+        ByteBuffer.allocate(links.size() * BYTES_PER_LINK).order(ByteOrder.LITTLE_ENDIAN);
+    int nextRank = rankA + 1;
+    for (Link link : links) {
+      verdicts.append(formatUntestedRun(link.rankB() - nextRank));
+      nextRank = link.rankB() + 1;
+      verdicts.append(VERDICT_CODES.charAt(VERDICTS.indexOf(link.verdict())));
+      int mask = EnumMasks.encode(link.flags());
+      flags.append(FLAG_DIGITS.charAt(mask % FLAG_DIGITS.length()));
+      cpuFlags.append(CPU_FLAG_DIGITS.charAt(mask / FLAG_DIGITS.length()));
+      values.putFloat(link.latencyMicros()).putFloat(link.transferMicros());
+      values.putFloat(link.reverseMicros());
+      values.putFloat(link.latencyError()).putFloat(link.transferError());
     }
-    out.endArray();
+    verdicts.append(formatUntestedRun(matrix.ranks() - nextRank));
+    boolean hasCpuFlags = cpuFlags.chars().anyMatch(digit -> digit != '0');
+    return new EncodedRow(verdicts, flags, hasCpuFlags ? cpuFlags : null, values.array());
   }
 
   private static String formatUntestedRun(int length) {
@@ -76,7 +72,9 @@ final class MatrixCodec {
 
   static LinkMatrix read(JsonReader in) throws IOException {
     String path = in.getPath();
-    FieldException.requireToken(in, JsonToken.BEGIN_ARRAY, "a list of rows");
+    if (in.peek() != JsonToken.BEGIN_ARRAY) {
+      throw TreeParser.createError(path, "a list of rows");
+    }
     in.beginArray();
     Row firstRow = Row.read(in);
     int rankCount = firstRow.length + 1;
@@ -88,7 +86,7 @@ final class MatrixCodec {
     }
     in.endArray();
     if (rowCount != rankCount - 1) {
-      throw FieldException.expect(path, "a list of " + (rankCount - 1) + " rows");
+      throw TreeParser.createError(path, "a list of " + (rankCount - 1) + " rows");
     }
     return matrix.build();
   }
@@ -110,7 +108,9 @@ final class MatrixCodec {
     }
 
     static Row read(JsonReader in) throws IOException {
-      FieldException.requireToken(in, JsonToken.BEGIN_OBJECT, "an object");
+      if (in.peek() != JsonToken.BEGIN_OBJECT) {
+        throw TreeParser.createError(in.getPath(), "an object");
+      }
       Row row = new Row(in.getPath(), new TreeParser().parseValue(in).getAsJsonObject());
       row.parseVerdicts();
       return row;
@@ -198,8 +198,8 @@ final class MatrixCodec {
       throw expect(name, "a string");
     }
 
-    private FieldException expect(String name, String expectation) {
-      return FieldException.expect(path + "." + name, expectation);
+    private ProbeException expect(String name, String expectation) {
+      return TreeParser.createError(path + "." + name, expectation);
     }
   }
 }

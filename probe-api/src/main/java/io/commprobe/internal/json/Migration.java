@@ -1,6 +1,5 @@
 package io.commprobe.internal.json;
 
-import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
 import com.google.gson.JsonParser;
 import io.commprobe.Conditions;
@@ -46,19 +45,25 @@ final class Migration {
 
   private Migration() {}
 
-  /** Returns the fields of {@code recordClass} that a file of {@code version} lacks. */
-  static Map<String, JsonElement> getDefaults(Class<?> recordClass, long version) {
-    Map<String, JsonElement> defaults = new JsonObject().asMap();
+  /** Adds the fields of {@code recordClass} that a file of {@code version} lacks. */
+  static void addMissingFields(JsonObject record, Class<?> recordClass, long version) {
     for (Map<Class<?>, String> added :
         ADDED_FIELDS.subList((int) version - 1, ADDED_FIELDS.size())) {
-      defaults.putAll(
-          JsonParser.parseString(added.getOrDefault(recordClass, "{}")).getAsJsonObject().asMap());
+      String fields = added.get(recordClass);
+      if (fields != null) {
+        JsonParser.parseString(fields)
+            .getAsJsonObject()
+            .asMap()
+            .forEach(record.asMap()::putIfAbsent);
+      }
     }
-    return defaults;
   }
 
   /** Derives the values that a link test of version 1 or 2 implies. */
   static LinkReport upgradeLinkReport(LinkReport report, long version) {
+    if (version > 2) {
+      return report;
+    }
     boolean judged =
         version == 1
             ? report.counts().total() > 1 && Set.copyOf(report.conditions().hosts()).size() != 2

@@ -1,7 +1,6 @@
 package io.commprobe.internal.json;
 
 import io.commprobe.Measurement;
-import io.commprobe.ProbeException;
 import io.commprobe.Result;
 import io.commprobe.SweepResult;
 import io.commprobe.group.GroupResult;
@@ -11,7 +10,6 @@ import io.commprobe.internal.util.Checks;
 import io.commprobe.links.LinkReport;
 import io.commprobe.monitor.MonitorSnapshot;
 import io.commprobe.placement.Placement;
-import io.commprobe.report.Comparison;
 
 /** The values of the envelope's {@code kind} field, with the class that each stands for. */
 enum ResultKind {
@@ -22,7 +20,8 @@ enum ResultKind {
   GROUP(GroupResult.class),
   LOAD(LoadResult.class),
   OPERATIONS(OperationsResult.class),
-  PLACEMENT(Placement.class);
+  PLACEMENT(Placement.class),
+  COMPARISON(SavedForms.ComparisonInput.class);
 
   private final Class<? extends Result> resultClass;
 
@@ -35,11 +34,6 @@ enum ResultKind {
       if (kind.resultClass.isInstance(result)) {
         return kind;
       }
-    }
-    if (result instanceof Comparison) {
-      throw new ProbeException(
-          ProbeException.Kind.BAD_INPUT,
-          "a comparison cannot be saved; save the results that it compares");
     }
     throw Checks.createBadInput("result", "of a commprobe class", result.getClass().getName());
   }

@@ -7,10 +7,14 @@ import com.google.gson.JsonParser;
 import com.google.gson.JsonPrimitive;
 import com.google.gson.stream.JsonReader;
 import com.google.gson.stream.JsonToken;
+import io.commprobe.ProbeException;
+import io.commprobe.RoundTrips;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
-import java.util.Optional;
+import java.util.Map;
+import java.util.stream.LongStream;
 
 /**
  * Parses JSON into Gson's tree, so that fields may come in any order. Unlike Gson's parser, it
@@ -25,10 +29,10 @@ final class TreeParser {
     if (in.peek() == JsonToken.NULL) {
       in.nextNull();
     } else if (object.has(name)) {
-      throw FieldException.expect(in.getPath(), "given only once");
+      throw createError(in.getPath(), "given only once");
     } else if ((name.equals("matrix") || name.equals("roundTrips")) && isResultField(in)) {
       object.addProperty(name, decodedValues.size());
-      decodedValues.add(name.equals("matrix") ? MatrixCodec.read(in) : RoundTripsCodec.read(in));
+      decodedValues.add(name.equals("matrix") ? MatrixCodec.read(in) : parseRoundTrips(in));
     } else {
       object.add(name, parseValue(in));
     }
@@ -36,7 +40,7 @@ final class TreeParser {
 
   /** Tells a field of a result from a key of a map, such as a host that is named matrix. */
   private static boolean isResultField(JsonReader in) {
-    return in.getPath().matches("\\$\\.result(\\.\\w+\\[\\d+])?\\.\\w+");
+    return in.getPath().matches("\\$.*\\.result(\\.\\w+\\[\\d+])?\\.\\w+");
   }
 
   JsonElement parseValue(JsonReader in) throws IOException {
@@ -64,12 +68,42 @@ final class TreeParser {
         : JsonParser.parseReader(in);
   }
 
-  /** Reads an index or null from a reader of the tree, and returns the value that it refers to. */
-  <T> Optional<T> findDecoded(JsonReader treeReader, Class<T> type) throws IOException {
-    if (treeReader.peek() == JsonToken.NULL) {
-      treeReader.nextNull();
-      return Optional.empty();
+  private static RoundTrips parseRoundTrips(JsonReader in) throws IOException {
+    String path = in.getPath();
+    Map<String, long[]> lists = new HashMap<>();
+    try {
+      for (in.beginObject(); in.hasNext(); ) {
+        String name = in.nextName();
+        if (name.equals("startNanos") || name.equals("endNanos")) {
+          LongStream.Builder list = LongStream.builder();
+          for (in.beginArray(); in.hasNext(); ) {
+            list.add(in.nextLong());
+          }
+          in.endArray();
+          lists.put(name, list.build().toArray());
+        } else {
+          in.skipValue();
+        }
+      }
+      in.endObject();
+    } catch (IllegalStateException | NumberFormatException wrongToken) {
+      lists.clear();
     }
-    return Optional.of(type.cast(decodedValues.get(treeReader.nextInt())));
+    long[] startNanos = lists.get("startNanos");
+    long[] endNanos = lists.get("endNanos");
+    if (startNanos == null || endNanos == null) {
+      throw createError(path, "two lists of whole numbers, startNanos and endNanos");
+    }
+    return RoundTrips.of(startNanos, endNanos);
+  }
+
+  /** Returns the link matrix or the round trips that an element of the tree refers to. */
+  Object getDecodedValue(JsonElement index) {
+    return decodedValues.get(index.getAsInt());
+  }
+
+  /** Returns the error of a value that is not what {@code expectation} says. */
+  static ProbeException createError(String path, String expectation) {
+    return Envelope.createRejection("it is corrupted: " + path + " must be " + expectation);
   }
 }

@@ -1,22 +1,38 @@
 package io.commprobe.internal.render;
 
 import io.commprobe.internal.util.Formats;
-import io.commprobe.report.Comparison.Change;
-import io.commprobe.report.Comparison.Outcome;
 import java.util.DoubleSummaryStatistics;
 import java.util.List;
-import java.util.function.ToDoubleFunction;
+import java.util.function.Supplier;
 import java.util.stream.DoubleStream;
 
 /** Plots of a comparison: the times against size, and each change beside its noise. */
-final class ComparisonPlots {
+public final class ComparisonPlots {
+  /**
+   * One compared time.
+   *
+   * @param x the message size, or else the old time
+   * @param noise the relative change that healthy launches can show
+   */
+  public record Point(
+      String label, double x, double oldMicros, double newMicros, double noise, boolean regressed) {
+    double getRatio() {
+      return newMicros / oldMicros;
+    }
+  }
+
   private ComparisonPlots() {}
 
-  /** Draws changes of times. If {@code bySize}, their subjects are message sizes above 0. */
-  static void drawPlots(List<Change> changes, boolean bySize, Markup svg) {
-    ToDoubleFunction<Change> toX =
-        change -> bySize ? Double.parseDouble(change.subject()) : getOld(change);
-    DoubleSummaryStatistics range = changes.stream().mapToDouble(toX).summaryStatistics();
+  /** Draws the points, if there are any. If {@code bySize}, they have message sizes above 0. */
+  public static void drawPlots(Supplier<List<Point>> points, boolean bySize, ReportWriter writer) {
+    writer.drawPlot(svg -> drawPlots(points.get(), bySize, svg));
+  }
+
+  private static void drawPlots(List<Point> points, boolean bySize, Markup svg) {
+    if (points.isEmpty()) {
+      return;
+    }
+    DoubleSummaryStatistics range = points.stream().mapToDouble(Point::x).summaryStatistics();
     Axis xAxis =
         bySize
             ? Axis.forMessageSizes(range.getMin(), range.getMax())
@@ -24,24 +40,18 @@ final class ComparisonPlots {
     svg.openElement("div", "class", "figures");
     if (bySize) {
       DoubleStream micros =
-          changes.stream().flatMapToDouble(c -> DoubleStream.of(getOld(c), getNew(c)));
+          points.stream().flatMapToDouble(p -> DoubleStream.of(p.oldMicros, p.newMicros));
       Chart chart = Chart.openChart(svg, "Time", xAxis, createAxis("microseconds", micros));
-      for (Change change : changes) {
-        chart.drawPoint(
-            "extra",
-            toX.applyAsDouble(change),
-            getOld(change),
-            Formats.formatMicros(getOld(change)));
-        drawPoint(chart, change, toX.applyAsDouble(change), getNew(change));
+      for (Point point : points) {
+        chart.drawPoint("extra", point.x, point.oldMicros, Formats.formatMicros(point.oldMicros));
+        drawPoint(chart, point, point.newMicros);
       }
       chart.closeChart();
     }
-    DoubleStream ratios =
-        changes.stream().flatMapToDouble(c -> DoubleStream.of(1, getNew(c) / getOld(c)));
+    DoubleStream ratios = points.stream().flatMapToDouble(p -> DoubleStream.of(1, p.getRatio()));
     Chart chart = Chart.openChart(svg, "Change", xAxis, createAxis("new time / old time", ratios));
-    changes.forEach(
-        c -> chart.drawInterval("frame", toX.applyAsDouble(c), 1 / (1 + c.noise()), 1 + c.noise()));
-    changes.forEach(c -> drawPoint(chart, c, toX.applyAsDouble(c), getNew(c) / getOld(c)));
+    points.forEach(p -> chart.drawInterval("frame", p.x, 1 / (1 + p.noise), 1 + p.noise));
+    points.forEach(p -> drawPoint(chart, p, p.getRatio()));
     chart.closeChart();
     svg.closeElement().openElement("p", "class", "legend");
     if (bySize) {
@@ -58,17 +68,8 @@ final class ComparisonPlots {
     return Axis.createLogarithmic(label, range.getMin(), range.getMax());
   }
 
-  private static double getOld(Change change) {
-    return change.beforeMicros().orElseThrow();
-  }
-
-  private static double getNew(Change change) {
-    return change.afterMicros().orElseThrow();
-  }
-
-  private static void drawPoint(Chart chart, Change change, double x, double y) {
-    String ratio = Formats.formatNumber(getNew(change) / getOld(change), 3);
-    String style = change.outcome() == Outcome.REGRESSED ? "failed" : "point";
-    chart.drawPoint(style, x, y, change.subject() + ", " + change.figure() + ": " + ratio + "x");
+  private static void drawPoint(Chart chart, Point point, double y) {
+    String label = point.label + ": " + Formats.formatNumber(point.getRatio(), 3) + "x";
+    chart.drawPoint(point.regressed ? "failed" : "point", point.x, y, label);
   }
 }

@@ -14,7 +14,6 @@ import io.commprobe.internal.util.Formats;
 import io.commprobe.links.LinkReport;
 import io.commprobe.monitor.MonitorSnapshot;
 import io.commprobe.placement.Placement;
-import io.commprobe.report.Comparison;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.LinkedHashMap;
@@ -29,10 +28,6 @@ public final class ResultRenderer {
 
   /** Renders the values, then the caveats and conditions. */
   public static void renderResult(Result result, ReportWriter writer) {
-    if (result instanceof Comparison comparison) {
-      ComparisonRenderer.renderComparison(comparison, writer); // with both sides' conditions
-      return;
-    }
     if (result instanceof Measurement measurement) {
       MeasurementRenderer.renderMeasurement(measurement, writer);
     } else if (result instanceof SweepResult sweep) {

@@ -2,7 +2,9 @@ package io.commprobe.internal.json;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.commprobe.report.Results;
+import java.io.IOException;
+import java.io.Reader;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -11,6 +13,14 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class SavedKindsTest {
+  private static ResultKind readKind(Path file) {
+    try (Reader in = Files.newBufferedReader(file)) {
+      return ResultKind.of(Envelope.read(in));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
   /** A new kind of result fails this test until a saved file of it guards its format. */
   @ParameterizedTest
   @CsvSource({
@@ -27,7 +37,7 @@ class SavedKindsTest {
                 .toArray(ResultKind[]::new);
     Path directory = Path.of(getClass().getResource("/io/commprobe/report/v" + version).toURI());
     try (Stream<Path> files = Files.list(directory)) {
-      assertThat(files.map(Results::load).map(ResultKind::of)).containsOnly(expected);
+      assertThat(files.map(SavedKindsTest::readKind)).containsOnly(expected);
     }
   }
 }

@@ -5,6 +5,8 @@ import io.commprobe.internal.stats.OrderStatistics;
 import io.commprobe.internal.util.Formats;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * Checks that a table's bandwidth is bytes / time. In a table that fails, the time is not that of
@@ -32,35 +34,24 @@ final class BandwidthValidator {
       return;
     }
     Column column = header.columns().get(header.bandwidthIndex());
-    double[] units = getMegabytesPerUnit(column);
+    Optional<Units.Rate> unit = Units.findRate(column.title());
+    List<Double> scales =
+        unit.map(u -> List.of(u.scale() / 1e6)).orElse(List.of(1.0, 1e-6, 1e-3, 1e3));
     double ratio = computeMedian(ratios);
-    for (double unit : units) {
-      // "Gb" and "GB" are equal once letter case is ignored, so both bits and bytes are accepted.
-      for (double scale : new double[] {unit, unit / 8}) {
-        if (isNearOne(ratio * scale) || isNearOne(computeMedian(slowestRatios) * scale)) {
-          return;
-        }
-      }
+    double slowestRatio = computeMedian(slowestRatios);
+    // "Gb" and "GB" are equal once letter case is lost, so both bits and bytes are accepted.
+    if (scales.stream()
+        .flatMap(scale -> Stream.of(scale, scale / 8))
+        .noneMatch(scale -> isNearOne(ratio * scale) || isNearOne(slowestRatio * scale))) {
+      String factor =
+          Formats.formatNumber(
+              ratio * unit.map(Units.Rate::getBytesPerSecond).orElse(1e6) / 1e6, 2);
+      throw header
+          .line()
+          .createError(
+              ("'" + column.title() + "' is " + factor)
+                  + " x bytes / one-way time, so this is not a ping-pong table, or its time is a round trip or has another unit");
     }
-    boolean bits = column.hasWord(".*(bps|bits?)") || column.title().matches(".*[kKMG]b/.*");
-    throw header
-        .line()
-        .createError(
-            "'"
-                + column.title()
-                + "' is "
-                + Formats.formatNumber(ratio * units[0] / (bits ? 8 : 1), 2)
-                + " x bytes / one-way time, so this is not a ping-pong table, or its time is a round trip or has another unit");
-  }
-
-  private static double[] getMegabytesPerUnit(Column column) {
-    List<String> prefixes = List.of("", "k", "m", "g", "t");
-    for (int i = 0; i < prefixes.size(); i++) {
-      if (column.hasWord(prefixes.get(i) + "i?(b|bps|bits?|bytes?)")) {
-        return new double[] {Math.pow(1000, i - 2)};
-      }
-    }
-    return new double[] {1, 1e-6, 1e-3, 1e3};
   }
 
   private static boolean isNearOne(double ratio) {

@@ -9,6 +9,7 @@ import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * What the name of a column says about it.
@@ -20,21 +21,8 @@ record Column(String title, String words) {
   private static final String TIME_NOUN =
       "time|times|timing|latency|lat|t|duration|rtt|roundtrip|trip|oneway|way";
   private static final String SIZE_NOUN = "size|length|len|bytes?|nbytes|msgsize|msglen";
-  private static final String MICROSECONDS = "us|usecs?|micros|microsecs?|microseconds?";
   static final String QUALIFIER =
       "avg|average|mean|median|min|max|tail|p\\d+|one|round|half|transfer|transmit|pure|coll|message|msg|in";
-
-  private static final Map<String, Double> TIME_UNITS =
-      Map.of(
-          MICROSECONDS,
-          1.0,
-          "ns|nsecs?|nanos|nanosecs?|nanoseconds?",
-          1e-3,
-          "ms|msecs?|millis|millisecs?|milliseconds?",
-          1e3,
-          "s|secs?|seconds?",
-          1e6);
-  static final String TIME_UNIT = String.join("|", TIME_UNITS.keySet());
 
   private static final Pattern RATE =
       Pattern.compile(
@@ -88,7 +76,7 @@ record Column(String title, String words) {
   }
 
   boolean isTime() {
-    return hasWord(TIME_NOUN + "|" + TIME_UNIT) && !isRate();
+    return (hasWord(TIME_NOUN) || findTimeUnit().isPresent()) && !isRate();
   }
 
   boolean isSize() {
@@ -114,15 +102,16 @@ record Column(String title, String words) {
 
   /** Returns the microseconds in the time unit that is named, if any. */
   Optional<Double> findTimeUnit() {
-    return TIME_UNITS.entrySet().stream()
-        .filter(unit -> hasWord(unit.getKey()))
-        .map(Map.Entry::getValue)
-        .max(Double::compare);
+    return streamTimeUnits().max(Double::compare);
+  }
+
+  private Stream<Double> streamTimeUnits() {
+    return Arrays.stream(words.split(" ", -1)).flatMap(word -> Units.findMicros(word).stream());
   }
 
   /** Returns the one-way microseconds per unit of this column. */
   double getOneWayMicrosPerUnit(Line header) {
-    long unitCount = TIME_UNITS.keySet().stream().filter(this::hasWord).count();
+    long unitCount = streamTimeUnits().distinct().count();
     boolean known =
         unitCount == 0
             ? hasOnlyWords(TIME_NOUN + "|" + QUALIFIER) && !title.matches(".*[(\\[].*")

@@ -30,7 +30,6 @@ record Header(
   private static final Pattern HINT = Pattern.compile("(?i)size|byte|len");
   private static final Pattern SUFFIX = Pattern.compile("[(\\[/].*|in|[^(\\[]*[)\\]]");
   private static final Pattern PREFIX = Pattern.compile(Column.QUALIFIER + "|one way|round trip|/");
-  private static final Pattern TIME_TAIL = Pattern.compile(Column.TIME_UNIT + "|time|latency");
   // "Time Mean [s]", "BW peak[MB/sec]", "99% percentile[usec]"
   private static final Pattern TRAILING_QUALIFIER =
       Pattern.compile(
@@ -123,7 +122,7 @@ record Header(
     Column next = Column.of(word);
     return SUFFIX.matcher(word).matches()
         || PREFIX.matcher(before.words()).matches()
-        || (TIME_TAIL.matcher(next.words()).matches()
+        || ((next.words().matches("time|latency") || Units.findMicros(next.words()).isPresent())
             && before.isTime()
             && before.findTimeUnit().isEmpty())
         || SIZE_WITH_UNIT.matcher(before.words() + " " + next.words()).matches()

@@ -20,18 +20,15 @@ import org.apache.commons.csv.CSVParser;
 record Line(int number, String text, char separator, List<String> cells) {
   private static final Pattern SPACES = Pattern.compile(" +");
   private static final int QUOTED_CHARACTERS = 60;
-  private static final int MAX_LINE_LENGTH = 2_000;
+
   private static final Pattern ANSI_ESCAPE = Pattern.compile("\\e\\[[\\d;?]*+[A-Za-z]|\uFEFF");
   // A single no-break space before three digits groups them, unless it is the only separator.
   private static final Pattern UNICODE_SPACE =
       Pattern.compile("(?<!\\d)[\\p{Zs}&&[^ ]]|[\\p{Zs}&&[^ ]](?!\\d{3}(?!\\d))");
 
-  /** Returns a line without colour codes and Unicode spaces, or "" if it is too long for a row. */
+  /** Returns a line without colour codes and Unicode spaces. */
   static String normalize(String line) {
-    if (line.length() > MAX_LINE_LENGTH) {
-      return "";
-    }
-    if (line.chars().allMatch(c -> c >= ' ' && c < 0x7f)) {
+    if (line.chars().allMatch(c -> c != '\033' && c < 0x7f)) {
       return line;
     }
     String spaced = UNICODE_SPACE.matcher(ANSI_ESCAPE.matcher(line).replaceAll("")).replaceAll(" ");

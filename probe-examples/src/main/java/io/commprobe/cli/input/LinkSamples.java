@@ -5,12 +5,15 @@ import io.commprobe.internal.util.Longs;
 import io.commprobe.links.Link;
 import io.commprobe.links.LinkMatrix;
 import io.commprobe.links.Verdict;
+import java.util.Collection;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.PrimitiveIterator;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.IntUnaryOperator;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
 /**
@@ -18,25 +21,50 @@ import java.util.stream.LongStream;
  * a value that was measured. A table may have millions of rows, so a value takes two longs.
  */
 final class LinkSamples {
-  /** The values of one quantity. */
+  /** The values of one quantity, by message size. */
   static final class Series {
-    private LongStream.Builder entries = LongStream.builder();
-    private long priority = Long.MIN_VALUE;
+    private final Map<Integer, LongStream.Builder> buildersBySize = new HashMap<>();
+    private long[] selected = {};
 
-    /** Adds a time, and keeps only the times of the highest {@code timePriority} so far. */
-    void addTime(int sender, int receiver, float micros, long timePriority) {
-      if (timePriority > priority) {
-        entries = LongStream.builder();
-        priority = timePriority;
-      }
-      if (timePriority == priority) {
-        // The bits of positive floats have the order of the floats.
-        addBits(sender, receiver, Float.floatToIntBits(micros));
-      }
+    void addTime(int sender, int receiver, float micros, int bytes) {
+      // The bits of positive floats have the order of the floats.
+      addBits(sender, receiver, Float.floatToIntBits(micros), bytes);
     }
 
-    private void addBits(int sender, int receiver, int bits) {
-      entries.add(Longs.pack(sender, receiver)).add(bits);
+    private void addBits(int sender, int receiver, int bits, int bytes) {
+      buildersBySize
+          .computeIfAbsent(bytes, unused -> LongStream.builder())
+          .add(Longs.pack(sender, receiver))
+          .add(bits);
+    }
+
+    /**
+     * Keeps the first size in {@code order} that at least half of the pairs have, and returns it.
+     */
+    int selectSize(Comparator<Integer> order) {
+      Map<Integer, long[]> entriesBySize = new TreeMap<>(order);
+      buildersBySize.forEach(
+          (bytes, builder) -> entriesBySize.put(bytes, builder.build().toArray()));
+      buildersBySize.clear();
+      long pairCount = entriesBySize.size() > 1 ? countPairs(entriesBySize.values()) : 0;
+      for (Map.Entry<Integer, long[]> size : entriesBySize.entrySet()) {
+        if (pairCount == 0 || 2 * countPairs(List.of(size.getValue())) >= pairCount) {
+          selected = size.getValue();
+          return size.getKey();
+        }
+      }
+      if (pairCount > 0) {
+        throw Line.createFileError(
+            "no message size occurs for half of the pairs; remove the column of sizes if they are not those of the messages");
+      }
+      return 0;
+    }
+
+    private static long countPairs(Collection<long[]> entries) {
+      return entries.stream()
+          .flatMapToLong(e -> IntStream.range(0, e.length / 2).mapToLong(i -> e[2 * i]))
+          .distinct()
+          .count();
     }
   }
 
@@ -59,22 +87,28 @@ final class LinkSamples {
   void addState(int sender, int receiver, Verdict verdict, int flagMask) {
     int bits = VERDICTS.indexOf(verdict) * FLAG_SETS.size() + flagMask;
     if (bits != 0) {
-      states.addBits(sender, receiver, bits);
+      states.addBits(sender, receiver, bits, 0);
     }
   }
 
-  /** Returns the links. {@code findRank} maps the number of a sender or receiver to its rank. */
+  /**
+   * Returns the links of the selected sizes. {@code findRank} maps the number of a sender or
+   * receiver to its rank.
+   */
   LinkMatrix buildMatrix(int rankCount, IntUnaryOperator findRank) {
+    states.selectSize(Comparator.naturalOrder());
     Map<Integer, LongStream.Builder> rows = new HashMap<>();
     for (Series series : List.of(latencies, transfers, states)) {
-      for (PrimitiveIterator.OfLong in = series.entries.build().iterator(); in.hasNext(); ) {
-        long pair = in.nextLong();
+      for (int i = 0; i < series.selected.length; i += 2) {
+        long pair = series.selected[i];
         int sender = findRank.applyAsInt(Longs.getHigh(pair));
         int receiver = findRank.applyAsInt(Longs.getLow(pair));
         int direction = sender < receiver ? FORWARD : REVERSE;
         int kind = series == transfers ? direction : series == states ? STATE : LATENCY;
         rows.computeIfAbsent(Math.min(sender, receiver), rank -> LongStream.builder())
-            .add(Longs.pack(Math.max(sender, receiver) * KIND_COUNT + kind, (int) in.nextLong()));
+            .add(
+                Longs.pack(
+                    Math.max(sender, receiver) * KIND_COUNT + kind, (int) series.selected[i + 1]));
       }
     }
     LinkMatrix.Builder matrix = LinkMatrix.builder(rankCount);

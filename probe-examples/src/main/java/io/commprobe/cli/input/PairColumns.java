@@ -3,11 +3,8 @@ package io.commprobe.cli.input;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
 import java.util.function.Predicate;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
 /** The meaning of the columns of a pair table. An absent column has the index -1. */
@@ -22,11 +19,6 @@ final class PairColumns {
       String.join("|", "(" + HOST + ")[ab012]?", SENDER, RECEIVER, QUALIFIER, "[abij]");
   private static final String RANK_WORD = ".*rank[ab012]?";
   private static final String SPREAD = "std|stddev|stdev|sd|err|error|variance|jitter";
-
-  // A prefix, bits or bytes, and "per second".
-  private static final Pattern RATE_UNIT =
-      Pattern.compile(
-          "(?i)(?<![a-z])(?:([kmgt])(?:ilo|ega|iga|(i))?)?(b(?:its?|ytes?)?)(?:[ _-]?(?:/|per|p)[ _-]?|[ _-]|(?<=[kmgt]b))s(?:ec|econd)?(?![a-z])");
 
   final Line header;
   final boolean square;
@@ -113,11 +105,7 @@ final class PairColumns {
   }
 
   private static boolean isBandwidth(Column column) {
-    return column.isBandwidth() || matchRateUnit(column).find();
-  }
-
-  private static Matcher matchRateUnit(Column column) {
-    return RATE_UNIT.matcher(column.title().replaceAll("(?<=[a-z]{2})(?=[A-Z])", " "));
+    return column.isBandwidth() || Units.findRate(column.title()).isPresent();
   }
 
   /** Returns the first sender column and the first receiver column that match, or no column. */
@@ -152,17 +140,9 @@ final class PairColumns {
   }
 
   private double parseRateUnit(Column column) {
-    Matcher unit = matchRateUnit(column);
-    if (!unit.find() || unit.group().matches(".BPS")) {
-      throw header.createError(
-          "the unit of '" + column.title() + "' is not known; use one like MB/s or Gbit/s");
-    }
-    // "Mb/s" and "mbps" are bits; "MB/s", "mb_per_s" and the title case "Mb_Per_S" are bytes.
-    boolean bits =
-        unit.group(3).toLowerCase(Locale.ROOT).startsWith("bit")
-            || unit.group().matches(".?i?bps|[KMGT]i?b(?!yte|.?[PS]).*");
-    int power =
-        unit.group(1) == null ? 0 : 1 + "kmgt".indexOf(unit.group(1).toLowerCase(Locale.ROOT));
-    return Math.pow(unit.group(2) == null ? 1000 : 1024, power) / (bits ? 8 : 1);
+    String cause = "the unit of '" + column.title() + "' is not known; use one like MB/s or Gbit/s";
+    return Units.findRate(column.title())
+        .orElseThrow(() -> header.createError(cause))
+        .getBytesPerSecond();
   }
 }

@@ -23,8 +23,8 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
- * Turns the rows of pair tables into links. Of several message sizes, the smallest gives the
- * latency and the largest the bandwidth.
+ * Turns the rows of pair tables into links. Of the message sizes that most pairs have, the smallest
+ * gives the latency and the largest the bandwidth.
  */
 final class PairRowReader {
   private static final Set<String> MISSING = Set.of("", "-", "na", "n/a", "#n/a", "nan", "null");
@@ -48,7 +48,7 @@ final class PairRowReader {
   private final Map<String, Integer> endByHost = new HashMap<>();
 
   private long rowCount;
-  private int bandwidthBytes;
+
   private Mode mode = Mode.PING_PONG;
 
   /** Returns whether a cell is a number, or marks a value as missing or failed. */
@@ -115,7 +115,7 @@ final class PairRowReader {
     if (micros > 0 && columns.bandwidth < 0 && bytes >= MIN_TRANSFER_BYTES) {
       addBandwidth(sender, receiver, 1e6 * bytes / micros, bytes, line);
     } else if (micros > 0) {
-      samples.latencies.addTime(sender, receiver, toFloat(micros, line), -bytes);
+      samples.latencies.addTime(sender, receiver, toFloat(micros, line), bytes);
     }
     double rate = readNumber(line, columns.bandwidth, "bandwidth") * columns.bytesPerSecondPerUnit;
     if (getCell(line, columns.forward).isEmpty()) {
@@ -154,7 +154,6 @@ final class PairRowReader {
       // The conversion is its own inverse, and knows what a size of 0 stands for.
       float micros = toFloat(Link.toBytesPerSecond(bytes, bytesPerSecond), line);
       samples.transfers.addTime(sender, receiver, micros, bytes);
-      bandwidthBytes = Math.max(bandwidthBytes, bytes);
     }
   }
 
@@ -210,6 +209,9 @@ final class PairRowReader {
     String cell = getCell(line, columns.hosts.get(side));
     // Our CSV protects text that a spreadsheet would evaluate.
     String host = cell.startsWith("'") ? cell.replaceFirst("^'(?=[=+@-])", "") : cell;
+    if (host.indexOf('\n') >= 0) {
+      throw line.createError("a host name has a line break");
+    }
     double rank =
         columns.ranks.isEmpty() ? Double.NaN : readNumber(line, columns.ranks.get(side), "rank");
     boolean ranked = !Double.isNaN(rank);
@@ -219,9 +221,10 @@ final class PairRowReader {
     if (rank >= LinkMatrix.MAX_RANKS || rank % 1 > 0) {
       throw line.createError("a rank must be a whole number below " + LinkMatrix.MAX_RANKS);
     }
-    int end = ranked ? (int) rank : endByHost.computeIfAbsent(host, key -> hostByEnd.size());
+    String key = host.toLowerCase(Locale.ROOT);
+    int end = ranked ? (int) rank : endByHost.computeIfAbsent(key, unused -> hostByEnd.size());
     String knownHost = hostByEnd.putIfAbsent(end, host);
-    if (knownHost != null && !knownHost.equals(host)) {
+    if (knownHost != null && !knownHost.equalsIgnoreCase(host)) {
       throw line.createError(
           ("rank " + end + " is on both " + knownHost + " and " + host)
               + "; remove the rank columns from a table of several jobs");
@@ -251,13 +254,15 @@ final class PairRowReader {
       }
     } else {
       // The order of the rows does not matter, and node2 comes before node10.
-      hosts.addAll(endByHost.keySet());
+      hosts.addAll(hostByEnd.values());
       Comparator<String> byName =
           Comparator.comparingInt(String::length).thenComparing(Comparator.naturalOrder());
       hosts.sort(byName);
-      endByHost.forEach(
-          (host, end) -> rankByEnd[end] = Collections.binarySearch(hosts, host, byName));
+      hostByEnd.forEach(
+          (end, host) -> rankByEnd[end] = Collections.binarySearch(hosts, host, byName));
     }
+    samples.latencies.selectSize(Comparator.naturalOrder());
+    int bandwidthBytes = samples.transfers.selectSize(Comparator.reverseOrder());
     LinkMatrix matrix = samples.buildMatrix(Math.max(2, hosts.size()), end -> rankByEnd[end]);
     if (matrix.countLinks() == 0) {
       throw header.createError("no row below this header has a value for two different hosts");

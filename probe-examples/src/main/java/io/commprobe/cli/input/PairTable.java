@@ -1,20 +1,17 @@
 package io.commprobe.cli.input;
 
+import io.commprobe.Caveat;
 import io.commprobe.Conditions;
-import io.commprobe.ProbeException;
-import io.commprobe.internal.util.FileErrors;
+import io.commprobe.Result;
 import io.commprobe.links.LinkMatrix;
-import io.commprobe.links.LinkReport;
-import io.commprobe.report.Results;
-import java.io.BufferedReader;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
+import java.io.LineNumberReader;
+import java.io.Reader;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Function;
-import java.util.function.Supplier;
+import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -25,10 +22,16 @@ public final class PairTable {
    *
    * @param bytes the message size of the bandwidths; 0 if the table has none
    */
-  public record Links(LinkMatrix matrix, Conditions conditions, int bytes) {}
+  public record Links(LinkMatrix matrix, Conditions conditions, int bytes) implements Result {
+    @Override
+    public Set<Caveat> caveats() {
+      return Set.of();
+    }
+  }
 
   private static final int MAX_TITLES = 20;
-  private static final int JSON_LOOKAHEAD = 256;
+  private static final int MAX_QUOTED_LINES = 20;
+  private static final Pattern OPEN_CELL = Pattern.compile("(^|[,;\\t])\"([^\"]++|\"\")*+$");
 
   private final String fileName;
   private final PairRowReader rows = new PairRowReader();
@@ -44,50 +47,42 @@ public final class PairTable {
     this.fileName = fileName;
   }
 
-  /**
-   * Reads a file or a pipe, and passes its content to one of two functions.
-   *
-   * @throws ProbeException of kind {@code BAD_INPUT} if it is neither a link test nor a table
-   */
-  public static <T> T readFile(
-      Path file, Function<LinkReport, T> onSaved, Function<Links, T> onTable) {
-    Supplier<T> action;
-    try (BufferedReader in = Files.newBufferedReader(file)) {
-      char[] start = new char[JSON_LOOKAHEAD];
-      in.mark(start.length);
-      int length = in.read(start);
-      in.reset();
-      if (length < 0) {
-        throw Line.createFileError("it is empty");
-      }
-      if (!InputFile.isJson(new String(start, 0, length))) {
-        Links links = new PairTable(String.valueOf(file.getFileName())).readTable(in);
-        action = () -> onTable.apply(links);
-      } else if (Results.read(in) instanceof LinkReport report) {
-        action = () -> onSaved.apply(report);
-      } else {
-        throw Line.createFileError("it is a saved result, but not that of a link test");
-      }
-    } catch (IOException | ProbeException e) {
-      throw FileErrors.createReadError(file, e);
-    }
-    return action.get();
-  }
-
-  private Links readTable(BufferedReader in) throws IOException {
-    int number = 0;
-    for (String text = in.readLine(); text != null; text = in.readLine()) {
-      number++;
-      if (text.chars().anyMatch(Character::isLetterOrDigit)) {
-        acceptLine(number, text.replace("\uFEFF", "").replace('\u00a0', ' '));
+  /** Returns the links in a text, or throws {@code BAD_INPUT}. */
+  static Links readLinks(String fileName, Reader text) throws IOException {
+    PairTable table = new PairTable(fileName);
+    LineNumberReader in = new LineNumberReader(text);
+    for (String line = in.readLine(); line != null; line = in.readLine()) {
+      if (line.chars().anyMatch(Character::isLetterOrDigit)) {
+        table.acceptLine(in.getLineNumber(), Line.normalize(completeQuotedCell(line, in)));
       }
     }
-    if (columns == null) {
+    if (table.columns == null) {
       throw Line.createFileError(
           "it is not a saved link test or a square matrix of hosts, and no header names two hosts"
               + " and a latency or a bandwidth, like source,destination,latency_us,bandwidth_mb_per_s");
     }
-    return rows.createLinks(fileName, columns.header);
+    return table.rows.createLinks(fileName, table.columns.header);
+  }
+
+  /** Returns {@code line} with the further lines of a quoted cell that it leaves open. */
+  private static String completeQuotedCell(String line, LineNumberReader in) throws IOException {
+    Line first = new Line(in.getLineNumber(), line, ' ', List.of());
+    String joined = line;
+    while (hasOpenCell(joined)) {
+      String next = in.readLine();
+      if (next == null || in.getLineNumber() > first.number() + MAX_QUOTED_LINES) {
+        throw first.createError("a quoted cell has no closing quotation mark");
+      }
+      joined += "\n" + next;
+    }
+    return joined;
+  }
+
+  private static boolean hasOpenCell(String text) {
+    return text.indexOf('"') >= 0
+        && !text.startsWith("#")
+        && text.chars().filter(c -> c == '"').count() % 2 == 1
+        && OPEN_CELL.matcher(text).find();
   }
 
   private void acceptLine(int number, String text) {

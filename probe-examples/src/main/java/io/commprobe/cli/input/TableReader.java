@@ -10,6 +10,7 @@ import java.util.regex.Pattern;
 /** Finds the tables in a log, among titles, warnings and line prefixes. */
 final class TableReader {
   private static final int MAX_ROWS = 200_000;
+  private static final int MAX_LINE_LENGTH = 2_000;
   private static final int MAX_CAPTIONS = 12;
 
   /** The number of lines below a header that are searched for its first row. */
@@ -43,7 +44,10 @@ final class TableReader {
 
   /** Returns the runs in {@code text}: at least one. */
   static List<Table> readTables(String text) {
-    List<String> lines = text.lines().map(Line::normalize).toList();
+    List<String> lines =
+        text.lines()
+            .map(line -> line.length() > MAX_LINE_LENGTH ? "" : Line.normalize(line))
+            .toList();
     TableReader reader = new TableReader(lines, LinePrefix.NONE);
     List<Table> tables = reader.findTables();
     if (tables.isEmpty()) {

@@ -25,12 +25,7 @@ class PairTableTest {
   /** Reads text in which {@code ~} stands for a line feed. */
   private PairTable.Links readTable(String text) throws IOException {
     Path file = Files.writeString(directory.resolve("pairs.csv"), text.replace('~', '\n'));
-    return PairTable.readFile(
-        file,
-        saved -> {
-          throw new AssertionError("read as a saved result");
-        },
-        links -> links);
+    return (PairTable.Links) InputFile.readLinks(file);
   }
 
   private static Link getLink(PairTable.Links links, int rankA, int rankB) {
@@ -53,6 +48,9 @@ class PairTableTest {
         "us,n2,n10,~N2,0,1.5,~N10,1.5,0,~MB/s,n2,n10~n2,,2500,~n10,,,",
         "first_host,second_host,latency_microseconds,gigabits_per_second~n2,n10,1.5,20",
         "host_x,host_y,lat,bandwidth_GBs~n2,n10,1.5,2.5",
+        "src,dst,lat,MB/s~\033[32mn2\033[0m,n10,\033[1;31m1.5\033[0m,2500",
+        "src,dst,lat,MB/s~n2,n10,1.5,~N2,N10,,2500",
+        "src,dst,\"Latency~(us)\",remark,MB/s~n2,n10,1.5,\"a 5\"\" rack,~~n1,n3,9\",2500",
         "Latency [us]~n2 n10~n2 NA 1.5~n10 1.5 NA~GB/s n2 n10~n2 0 2.5~n10 2.5 0"
       })
   void otherNamesUnitsAndLayoutsGiveTheSameLink(String text) throws IOException {
@@ -83,6 +81,15 @@ class PairTableTest {
     PairTable.Links links = readTable("src,dst,size_KiB,time_ms~a,b,1024,0.25");
     assertThat(links.bytes()).isEqualTo(1 << 20);
     assertThat(getLink(links, 0, 1)).isEqualTo(Link.of(0, 1, 0, 250));
+  }
+
+  @Test
+  void aSizeThatFewPairsHaveDoesNotDisplaceTheOthers() throws IOException {
+    PairTable.Links links =
+        readTable(
+            "src,dst,bytes,MB/s~a,b,1000000,1000~a,c,1000000,100~b,c,1000000,1000~a,b,4000000,1100");
+    assertThat(links.bytes()).isEqualTo(1_000_000);
+    assertThat(getLink(links, 0, 2)).isEqualTo(Link.of(0, 2, 0, 10_000));
   }
 
   @Test
@@ -125,6 +132,9 @@ class PairTableTest {
           src,dst,latency_us~a,b,1~a,,2                | line 3 (a,,2)
           src,dst,latency_us~a,b,1~a,c,2,5             | line 3 (a,c,2,5)
           src,dst,latency_us~a,b,-1                    | the latency '-1' is negative
+          src,dst,latency_us~"a~1",b,1                 | line 2 ("a 1",b,1): a host name has a line break
+          src,dst,latency_us~"a,b,1~c,d,1              | line 2 ("a,b,1): a quoted cell has no closing
+          src,dst,bytes,MB/s~a,b,7,1~a,c,8,1~b,c,9,1   | no message size occurs for half of the pairs
           src,dst,latency_us~a,b,1e99                  | too large
           src,dst,MB/s~a,b,"1,234"                     | could start decimals or group thousands
           ,a,b~a,0,1~b,1,0                             | name the quantity and its unit

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.within;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class QuantityConverterTest {
+class ConvertersTest {
   @ParameterizedTest
   @CsvSource({
     "100Gbit/s, 12.5e9",
@@ -22,19 +22,19 @@ class QuantityConverterTest {
     "500B/s, 500"
   })
   void parsesRatesAsBytesPerSecond(String text, double expected) {
-    assertThat(new QuantityConverter.Rate().convert(text)).isEqualTo(expected);
+    assertThat(new Converters.Rate().convert(text)).isEqualTo(expected);
   }
 
   @ParameterizedTest
   @CsvSource({"2us, 2", "2 \u00b5s, 2", "1.5usec, 1.5", "800ns, 0.8", ".25MS, 250", "1s, 1e6"})
   void parsesTimesAsMicros(String text, double expected) {
-    assertThat(new QuantityConverter.Time().convert(text)).isCloseTo(expected, within(1e-9));
+    assertThat(new Converters.Time().convert(text)).isCloseTo(expected, within(1e-9));
   }
 
   @ParameterizedTest
   @CsvSource({"15, 0.15", "15%, 0.15", "1, 0.01", "2.5, 0.025", "0.15%, 0.0015"})
   void parsesPercentagesAsFractions(String text, double expected) {
-    assertThat(new QuantityConverter.Percentage().convert(text)).isCloseTo(expected, within(1e-9));
+    assertThat(new Converters.Tolerance().convert(text)).isCloseTo(expected, within(1e-9));
   }
 
   @ParameterizedTest

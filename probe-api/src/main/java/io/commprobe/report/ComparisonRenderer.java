@@ -1,10 +1,13 @@
-package io.commprobe.internal.render;
+package io.commprobe.report;
 
 import io.commprobe.Result;
 import io.commprobe.group.OperationsResult;
+import io.commprobe.internal.render.ComparisonPlots;
+import io.commprobe.internal.render.ReportWriter;
+import io.commprobe.internal.render.ResultRenderer;
+import io.commprobe.internal.util.Checks;
 import io.commprobe.internal.util.Formats;
 import io.commprobe.links.LinkReport;
-import io.commprobe.report.Comparison;
 import io.commprobe.report.Comparison.Change;
 import io.commprobe.report.Comparison.Outcome;
 import java.time.Instant;
@@ -19,8 +22,8 @@ import java.util.PriorityQueue;
 import java.util.Queue;
 import java.util.stream.Stream;
 
-/** Renders comparisons. */
-public final class ComparisonRenderer {
+/** Renders comparisons. They are above the package {@code render}, which has the other results. */
+final class ComparisonRenderer {
   private static final int MAX_LISTED_CHANGES = 100;
   private static final int MAX_PLOTTED_CHANGES = 2_000;
   private static final int MAX_DETAILED_PARTS = 8;
@@ -33,20 +36,25 @@ public final class ComparisonRenderer {
 
   private ComparisonRenderer() {}
 
-  /** Renders one comparison, with the conditions of both sides. */
-  public static void renderComparison(Comparison comparison, ReportWriter writer) {
-    writer.writeTitle(formatVerdict(List.of(comparison)) + formatThreshold(comparison));
-    renderDetails(comparison, writer);
+  /** Renders a comparison or any other result. */
+  static void renderResult(Result result, ReportWriter writer) {
+    if (result instanceof Comparison comparison) {
+      renderParts(Map.of("", comparison), writer);
+    } else {
+      ResultRenderer.renderResult(result, writer);
+    }
   }
 
-  /** Renders the comparisons of a log's tables by their names, with details of the worst ones. */
-  public static void renderParts(Map<String, Comparison> parts, ReportWriter writer) {
+  /** Renders comparisons by their names, with details of the worst ones. */
+  static void renderParts(Map<String, Comparison> parts, ReportWriter writer) {
+    Checks.requireBetween("the number of comparisons", 1, Integer.MAX_VALUE, parts.size());
     Comparison first = parts.values().iterator().next();
+    String threshold = Formats.formatPercent(first.threshold());
+    writer.writeTitle(formatVerdict(parts.values()) + " (threshold " + threshold + ")");
     if (parts.size() == 1) {
-      renderComparison(first, writer);
+      renderDetails(first, writer);
       return;
     }
-    writer.writeTitle(formatVerdict(parts.values()) + formatThreshold(first));
     List<Map.Entry<String, Comparison>> sorted = new ArrayList<>(parts.entrySet());
     sorted.sort(
         Map.Entry.comparingByValue(Comparator.comparing(Comparison::getOutcome).reversed()));
@@ -60,10 +68,6 @@ public final class ComparisonRenderer {
       writer.writeHeading("Table: " + part.getKey());
       renderDetails(part.getValue(), writer);
     }
-  }
-
-  private static String formatThreshold(Comparison comparison) {
-    return " (threshold " + Formats.formatPercent(comparison.threshold()) + ")";
   }
 
   private static String formatVerdict(Collection<Comparison> parts) {
@@ -88,7 +92,8 @@ public final class ComparisonRenderer {
             ? "links"
             : comparison.current() instanceof OperationsResult ? "operation" : "bytes";
     long totalCount = Arrays.stream(Outcome.values()).mapToLong(comparison::countChanges).sum();
-    writer.drawPlot(svg -> drawPlots(comparison, subject.equals("bytes"), svg));
+    boolean bySize = subject.equals("bytes");
+    ComparisonPlots.drawPlots(() -> selectPoints(comparison, bySize), bySize, writer);
     boolean listsAll = totalCount <= MAX_LISTED_CHANGES;
     if (listsAll || totalCount > comparison.countChanges(Outcome.UNCHANGED)) {
       Stream<Change> listed =
@@ -111,18 +116,26 @@ public final class ComparisonRenderer {
         List.of("result", "time", "hosts", "library or source"), rows.stream().distinct().toList());
   }
 
-  /** Of very many values, plots the largest differences and the first unchanged values. */
-  private static void drawPlots(Comparison comparison, boolean bySize, Markup svg) {
-    List<Change> plotted =
-        Stream.concat(
-                comparison.changes().limit(MAX_PLOTTED_CHANGES),
-                selectMostImportant(comparison, MAX_PLOTTED_CHANGES))
-            .filter(c -> c.relativeChange().isPresent() && !(bySize && c.subject().equals("0")))
-            .distinct()
-            .toList();
-    if (!plotted.isEmpty()) {
-      ComparisonPlots.drawPlots(plotted, bySize, svg);
-    }
+  /** Of very many values, selects the largest differences and the first unchanged values. */
+  private static List<ComparisonPlots.Point> selectPoints(Comparison comparison, boolean bySize) {
+    return Stream.concat(
+            comparison.changes().limit(MAX_PLOTTED_CHANGES),
+            selectMostImportant(comparison, MAX_PLOTTED_CHANGES))
+        .filter(c -> c.relativeChange().isPresent() && !(bySize && c.subject().equals("0")))
+        .distinct()
+        .map(change -> createPoint(change, bySize))
+        .toList();
+  }
+
+  private static ComparisonPlots.Point createPoint(Change change, boolean bySize) {
+    double oldMicros = change.beforeMicros().orElseThrow();
+    return new ComparisonPlots.Point(
+        change.subject() + ", " + change.figure(),
+        bySize ? Double.parseDouble(change.subject()) : oldMicros,
+        oldMicros,
+        change.afterMicros().orElseThrow(),
+        change.noise(),
+        change.outcome() == Outcome.REGRESSED);
   }
 
   private static Stream<Change> selectMostImportant(Comparison comparison, int count) {
