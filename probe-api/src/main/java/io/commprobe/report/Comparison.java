@@ -101,7 +101,7 @@ public final class Comparison implements Result {
     }
     classifier = new ChangeClassifier(new NoiseModel(matching), threshold);
     findings.forEach(this::recordChange);
-    matching.streamSeries().forEachOrdered(this::recordSeries);
+    matching.streamSeries(1 + threshold).forEachOrdered(this::recordSeries);
     addAdvice();
     notes.addAll(Compatibility.describeDifferences(baselines, current));
     notes.addAll(matching.createNotes());
@@ -149,7 +149,7 @@ public final class Comparison implements Result {
   private void recordSeries(Matching.Series series) {
     List<Change> changes = classifier.classifySeries(series, false);
     long unchangedCount = (long) series.values().size() + series.faults().size() - changes.size();
-    counts.merge(Outcome.UNCHANGED, unchangedCount, Long::sum);
+    counts.merge(Outcome.UNCHANGED, series.omittedCount() + unchangedCount, Long::sum);
     changes.forEach(this::recordChange);
     mixesStatistics |= series.values().stream().anyMatch(Matching.Value::mixesStatistics);
   }
@@ -173,7 +173,8 @@ public final class Comparison implements Result {
       notes.add(
           ("inconclusive: with " + Formats.formatCount(baselines.size(), "baseline"))
               + ", the changes are within what healthy launches can differ by. Compare with "
-              + (Math.max(5, 2 * baselines.size()) + " or more baseline launches."));
+              + (Math.max(NoiseModel.SUFFICIENT_BASELINES, 2 * baselines.size())
+                  + " or more baseline launches."));
     }
     if (getOutcome() == Outcome.INCONCLUSIVE && hasUnconfirmedChange) {
       notes.add(
@@ -242,7 +243,7 @@ public final class Comparison implements Result {
     return Stream.concat(
         findings.stream(),
         matching
-            .streamSeries()
+            .streamSeries(1)
             .flatMap(series -> classifier.classifySeries(series, true).stream()));
   }
 

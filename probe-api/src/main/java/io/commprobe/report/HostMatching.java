@@ -4,17 +4,18 @@ import io.commprobe.internal.util.Checks;
 import io.commprobe.internal.util.Formats;
 import io.commprobe.links.LinkReport;
 import io.commprobe.report.Comparison.Change;
-import io.commprobe.report.HostPairSummarizer.Summary;
+import io.commprobe.report.Matching.Medium;
+import io.commprobe.report.Matching.Series;
+import io.commprobe.report.Matching.Time;
+import io.commprobe.report.Matching.Value;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Queue;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -23,21 +24,11 @@ import java.util.stream.Stream;
  * hosts are compared by their median and their worst time. There is one series for each host.
  */
 final class HostMatching implements Matching {
-  private static final List<String> LATENCY_METRICS = List.of("latency", "worst latency");
-  private static final List<String> TRANSFER_METRICS =
-      List.of("transfer time", "worst transfer time");
-
-  // With more hosts, the series would take more memory than the matrices, so they are recomputed.
-  private static final int MAX_CACHED_HOSTS = 256;
-
   private final List<String> hosts;
-  private final Map<Integer, Series> cachedSeries = new ConcurrentHashMap<>();
-
   // The baselines, and then the current result.
   private final List<LinkReport> reports;
-  private final List<HostPairSummarizer> summarizers;
+  private final List<HostPairCursor.Source> sources;
   private final int currentIndex;
-
   // By report and host. Computing a series again writes the same values.
   private final long[][] matchedLinkCounts;
   private final Set<String> omissions = ConcurrentHashMap.newKeySet();
@@ -47,111 +38,129 @@ final class HostMatching implements Matching {
     Map<String, Integer> indexByHost = new HashMap<>();
     hosts.forEach(host -> indexByHost.put(host, indexByHost.size()));
     reports = Stream.concat(baselines.stream(), Stream.of(current)).toList();
-    summarizers = reports.stream().map(r -> new HostPairSummarizer(r, indexByHost)).toList();
+    sources = reports.stream().map(r -> new HostPairCursor.Source(r, indexByHost)).toList();
     currentIndex = baselines.size();
     matchedLinkCounts = new long[reports.size()][hosts.size()];
   }
 
   @Override
-  public Stream<Series> streamSeries() {
-    return IntStream.range(0, hosts.size())
-        .mapToObj(
-            host ->
-                hosts.size() <= MAX_CACHED_HOSTS
-                    ? cachedSeries.computeIfAbsent(host, this::createSeries)
-                    : createSeries(host));
+  public Stream<Series> streamSeries(double minRatio) {
+    return IntStream.range(0, hosts.size()).mapToObj(host -> new Row(host, minRatio).match());
   }
 
-  private Series createSeries(int host) {
-    List<Queue<Summary>> rows = summarizers.stream().map(s -> s.summarizeHost(host)).toList();
-    Series series = new Series(new ArrayList<>(), List.of(), new ArrayList<>());
-    long[] linkCounts = new long[reports.size()];
-    for (Summary after : rows.get(currentIndex)) {
-      int peer = after.peer();
-      List<Summary> tested = new ArrayList<>(currentIndex);
-      List<List<Time>> latencies = new ArrayList<>(currentIndex);
-      List<List<Time>> transfers = new ArrayList<>(currentIndex);
-      for (int i = 0; i < currentIndex; i++) {
-        Queue<Summary> row = rows.get(i);
-        while (!row.isEmpty() && row.element().peer() < peer) {
-          row.remove();
+  /** Matches the pairs of one host with itself and with later hosts. */
+  private final class Row {
+    private final int host;
+    private final double minRatio;
+    private final HostPairCursor[] cursors = new HostPairCursor[reports.size()];
+    private final HostPairCursor current;
+    private final List<Value> values = new ArrayList<>();
+    private final List<Change> faults = new ArrayList<>();
+    // The baselines that tested the current pair, and those whose transfer times are comparable.
+    private final List<HostPairCursor> tested = new ArrayList<>();
+    private final List<HostPairCursor> comparable = new ArrayList<>();
+    private int omittedCount;
+
+    Row(int host, double minRatio) {
+      this.host = host;
+      this.minRatio = minRatio;
+      Arrays.setAll(cursors, i -> new HostPairCursor(sources.get(i), host));
+      current = cursors[currentIndex];
+    }
+
+    Series match() {
+      long[] linkCounts = new long[cursors.length];
+      while (current.moveToNext()) {
+        tested.clear();
+        comparable.clear();
+        for (int i = 0; i < currentIndex; i++) {
+          if (cursors[i].moveTo(current.getPeer())) {
+            linkCounts[i] += cursors[i].countLinks();
+            tested.add(cursors[i]);
+            if (hasComparableTransfer(i)) {
+              comparable.add(cursors[i]);
+            }
+          }
         }
-        Summary before = row.peek();
-        if (before != null && before.peer() == peer) {
-          linkCounts[i] += before.linkCount();
-          tested.add(before);
-          latencies.add(before.latency());
-          transfers.add(hasComparableTransfer(i, before, after) ? before.transfer() : List.of());
+        if (!tested.isEmpty()) {
+          linkCounts[currentIndex] += current.countLinks();
+          for (int metric = 0; metric < HostPairCursor.METRICS.size(); metric++) {
+            if (metric % 2 == 0 || current.hasTime(metric)) {
+              addValue(metric, metric < HostPairCursor.FIRST_TRANSFER_METRIC ? tested : comparable);
+            }
+          }
+          addFailures();
         }
       }
-      if (!tested.isEmpty()) {
-        linkCounts[currentIndex] += after.linkCount();
-        Supplier<String> subject = () -> formatSubject(host, peer);
+      for (int i = 0; i < linkCounts.length; i++) {
+        matchedLinkCounts[i][host] = linkCounts[i];
+      }
+      return new Series(values, List.of(), faults, omittedCount);
+    }
+
+    private boolean hasComparableTransfer(int baselineIndex) {
+      LinkReport before = reports.get(baselineIndex);
+      LinkReport after = reports.get(currentIndex);
+      // The schedules are checked too, because a file of format version 1 has no flags.
+      if (current.sharesAdapter()
+          && !cursors[baselineIndex].sharesAdapter()
+          && !before.schedule().equals(after.schedule())) {
+        omissions.add(
+            "transfer times were not compared where only the later schedule shared adapters");
+        return false;
+      }
+      return before.bytes() == after.bytes();
+    }
+
+    private void addValue(int metric, List<HostPairCursor> baselines) {
+      double micros = current.getMicros(metric);
+      boolean hasBaseline = false;
+      boolean isClose = false;
+      for (int i = 0; i < baselines.size(); i++) {
+        double before = baselines.get(i).getMicros(metric);
+        hasBaseline |= before > 0;
+        isClose |= micros < minRatio * before && before < minRatio * micros;
+      }
+      String name = HostPairCursor.METRICS.get(metric);
+      if (isClose) {
+        omittedCount++;
+      } else if (hasBaseline && micros > 0) {
+        int peer = current.getPeer();
+        List<Time> times =
+            baselines.stream().map(c -> c.getTime(metric)).filter(t -> t.micros() > 0).toList();
         Medium medium = Medium.of(reports.get(currentIndex), host == peer);
-        addValues(series, subject, LATENCY_METRICS, latencies, after.latency(), medium);
-        addValues(series, subject, TRANSFER_METRICS, transfers, after.transfer(), medium);
-        addFailures(series, subject, tested, after);
+        values.add(
+            new Value(
+                () -> formatSubject(host, peer), name, times, current.getTime(metric), medium));
+      } else if (metric % 2 == 0 && (hasBaseline || micros > 0)) {
+        omissions.add("the " + name + " of some hosts is usable in only one result");
       }
     }
-    for (int i = 0; i < linkCounts.length; i++) {
-      matchedLinkCounts[i][host] = linkCounts[i];
-    }
-    return series;
-  }
 
-  private boolean hasComparableTransfer(int baselineIndex, Summary before, Summary after) {
-    LinkReport baseline = reports.get(baselineIndex);
-    LinkReport current = reports.get(currentIndex);
-    // The schedules are checked too, because a file of format version 1 has no flags.
-    if (after.sharedAdapter()
-        && !before.sharedAdapter()
-        && !baseline.schedule().equals(current.schedule())) {
-      omissions.add(
-          "transfer times were not compared where only the later schedule shared adapters");
-      return false;
-    }
-    return baseline.bytes() == current.bytes();
-  }
-
-  private void addValues(
-      Series series,
-      Supplier<String> subject,
-      List<String> metrics,
-      List<List<Time>> baselines,
-      List<Time> current,
-      Medium medium) {
-    for (int i = 0; i < Math.max(1, current.size()); i++) {
-      List<Time> times = new ArrayList<>(baselines.size());
-      for (List<Time> baseline : baselines) {
-        if (!baseline.isEmpty()) {
-          times.add(baseline.get(Math.min(i, baseline.size() - 1)));
-        }
+    /** Adds a fault if the share of failed links is above or below that of every baseline. */
+    private void addFailures() {
+      int signSum = 0;
+      for (HostPairCursor before : tested) {
+        signSum +=
+            Long.signum(
+                (long) current.countFailedLinks() * before.countLinks()
+                    - (long) before.countFailedLinks() * current.countLinks());
       }
-      if (!current.isEmpty() && !times.isEmpty()) {
-        series.values().add(new Value(subject, metrics.get(i), times, current.get(i), medium));
-      } else if (!current.isEmpty() || !times.isEmpty()) {
-        omissions.add("the " + metrics.get(0) + " of some hosts is usable in only one result");
+      if (Math.abs(signSum) == tested.size()) {
+        String description =
+            "failed links: "
+                + formatFailures(tested.get(0))
+                + " before, "
+                + formatFailures(current)
+                + " now";
+        faults.add(
+            Change.ofFault(formatSubject(host, current.getPeer()), description, signSum > 0));
       }
     }
   }
 
-  /** Adds a fault if the share of failed links is above or below that of every baseline. */
-  private static void addFailures(
-      Series series, Supplier<String> subject, List<Summary> baselines, Summary after) {
-    int signSum = 0;
-    for (Summary before : baselines) {
-      signSum +=
-          Long.signum(
-              (long) after.failedCount() * before.linkCount()
-                  - (long) before.failedCount() * after.linkCount());
-    }
-    if (Math.abs(signSum) == baselines.size()) {
-      Summary before = baselines.get(0);
-      String description =
-          ("failed links: " + before.failedCount() + " of " + before.linkCount() + " before, ")
-              + (after.failedCount() + " of " + after.linkCount() + " now");
-      series.faults().add(Change.ofFault(subject.get(), description, signSum > 0));
-    }
+  private static String formatFailures(HostPairCursor pair) {
+    return pair.countFailedLinks() + " of " + pair.countLinks();
   }
 
   private String formatSubject(int host, int peer) {

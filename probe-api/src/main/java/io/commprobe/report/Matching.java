@@ -65,11 +65,16 @@ interface Matching {
    *
    * @param sizes the ascending message size of each value; empty if the values are independent
    * @param faults the faults that appeared or disappeared among them
+   * @param omittedCount the number of further values that are too close to a baseline to be listed
    */
-  record Series(List<Value> values, List<Integer> sizes, List<Change> faults) {}
+  record Series(List<Value> values, List<Integer> sizes, List<Change> faults, int omittedCount) {}
 
-  /** Returns the series, which may be computed again for each call. */
-  Stream<Series> streamSeries();
+  /**
+   * Returns the series, which may be computed again for each call.
+   *
+   * @param minRatio an independent value may be omitted if it is within this factor of a baseline
+   */
+  Stream<Series> streamSeries(double minRatio);
 
   /** Returns notes on what could not be matched. Every series must have been computed. */
   List<String> createNotes();

@@ -15,28 +15,24 @@ import java.util.stream.Collectors;
 /**
  * Estimates how far a time can differ between healthy launches, as the logarithm of a ratio.
  *
- * <p>The noise is a prior, moved into the range that the spread of the baselines allows. One
- * baseline allows any value, and the range narrows with each further one.
+ * <p>The noise has three independent parts, which add as variances: the spread of the baselines, a
+ * prior for the spread that few baselines do not show, and the error of the two measurements.
  */
 final class NoiseModel {
   /** How much longer a mean can be than a median, or a median than a minimum. */
   static final double STATISTIC_RATIO = 1.13;
 
+  /** From this many baselines, the prior has no weight. */
+  static final int SUFFICIENT_BASELINES = 5;
+
+  // With five baselines, Student's t exceeds this in less than 1% of the cases.
+  private static final double DEVIATION_COUNT = 4;
+
   // What varies within a real launch varies more between launches, by up to this many intervals.
-  private static final double INTERVAL_MULTIPLIER = 5;
+  private static final double INTERVAL_MULTIPLIER = 5.5;
 
-  // A limit on what intervals and scatter excuse, since a fault can be their cause.
-  private static final double MAX_VARIATION = Math.log(2.5);
-
-  // Inside a host, times depend on the cores and caches that each launch happens to get. Two to
-  // four launches often get the same, so their agreement says nothing about the next.
+  // Inside a host, times depend on the cores and caches that each launch happens to get.
   private static final double PLACEMENT_NOISE = Math.log(5);
-  private static final int MIN_PLACEMENT_BASELINES = 5;
-
-  private static final double DEVIATION_COUNT = 3;
-
-  // A deviation with f degrees of freedom is 20^(1/f) times too small in about one case of 20.
-  private static final double DEVIATION_ODDS = 20;
 
   // Sizes up to this many positions away are pooled, because one size gives a poor estimate.
   private static final int POOLING_RADIUS = 3;
@@ -53,7 +49,7 @@ final class NoiseModel {
 
   NoiseModel(Matching matching) {
     matching
-        .streamSeries()
+        .streamSeries(1)
         .filter(series -> series.sizes().isEmpty())
         .flatMap(series -> series.values().stream())
         .limit(MAX_SCATTER_VALUES)
@@ -71,28 +67,29 @@ final class NoiseModel {
     int radius = series.sizes().isEmpty() ? 0 : POOLING_RADIUS;
     List<Value> window =
         values.subList(Math.max(0, index - radius), Math.min(values.size(), index + radius + 1));
+    double spread = DEVIATION_COUNT * pool(value, window, NoiseModel::computeDeviation);
+    // The baselines say nothing about a launch that was interrupted more than they were.
+    double error = Math.log1p(value.current().error()) - Math.log1p(computeBaselineError(value));
+    double bias = value.mixesStatistics() ? Math.log(STATISTIC_RATIO) : 0;
     double scatter =
         radius > 0 && values.size() >= MIN_SCATTER_VALUES
             ? computeScatter(window, 0)
             : scatterByMetric.getOrDefault(value.metric(), 0.0);
+    double priorVariance = computePriorWeight(value) * computePriorVariance(value, window, scatter);
+    return Math.sqrt(spread * spread + priorVariance + error * error + bias * bias);
+  }
+
+  /** Two or three launches often agree by chance, so the weight falls slowly at first. */
+  private static double computePriorWeight(Value value) {
+    double progress = (value.baselines().size() - 1.0) / (SUFFICIENT_BASELINES - 1);
+    return Math.max(0, 1 - progress * progress);
+  }
+
+  private static double computePriorVariance(Value value, List<Value> window, double scatter) {
     double multiplier = value.medium() == Medium.SIMULATOR ? 1 : INTERVAL_MULTIPLIER;
-    double interval = multiplier * pool(value, window, NoiseModel::computeInterval);
-    double variation = Math.min(MAX_VARIATION, Math.hypot(scatter, interval));
-    double noise =
-        value.medium() == Medium.ONE_HOST ? Math.hypot(variation, PLACEMENT_NOISE) : variation;
-    int degreesOfFreedom = value.baselines().size() - 1;
-    if (degreesOfFreedom > 0) {
-      double min = DEVIATION_COUNT * pool(value, window, NoiseModel::computeDeviation);
-      double max = min * Math.pow(DEVIATION_ODDS, 1.0 / degreesOfFreedom);
-      boolean keepsPrior =
-          value.medium() == Medium.ONE_HOST && value.baselines().size() < MIN_PLACEMENT_BASELINES;
-      noise = Math.max(min, keepsPrior ? noise : Math.min(max, noise));
-    }
-    // The baselines say nothing about a launch that was interrupted more than they were.
-    noise =
-        Math.max(
-            noise, Math.log1p(value.current().error()) - Math.log1p(computeBaselineError(value)));
-    return value.mixesStatistics() ? Math.hypot(noise, Math.log(STATISTIC_RATIO)) : noise;
+    double interval = multiplier * pool(value, window, NoiseModel::computeSharedInterval);
+    double placement = value.medium() == Medium.ONE_HOST ? PLACEMENT_NOISE : 0;
+    return interval * interval + scatter * scatter + placement * placement;
   }
 
   private static double pool(Value value, List<Value> window, ToDoubleFunction<Value> statistic) {
@@ -109,19 +106,19 @@ final class NoiseModel {
    * @param margin further deviations, for values that no adjacent size has to confirm
    */
   private static double computeScatter(List<Value> values, int margin) {
-    double[] steps = new double[values.size() - 1];
-    Arrays.setAll(
-        steps,
-        i -> Math.abs(values.get(i + 1).computeLogRatio() - values.get(i).computeLogRatio()));
+    // Large changes saturate, so that an erratic fault does not count as its own noise.
+    double[] changes = values.stream().mapToDouble(v -> Math.tanh(v.computeLogRatio())).toArray();
+    double[] steps = new double[changes.length - 1];
+    Arrays.setAll(steps, i -> Math.abs(changes[i + 1] - changes[i]));
     double deviation =
         OrderStatistics.computePercentile(steps, STEP_QUANTILE) / STEP_QUANTILE_DEVIATIONS;
     // The largest of n normal values is near sqrt(2 ln n) deviations.
     return (Math.sqrt(2 * Math.log(values.size())) + margin) * deviation;
   }
 
-  /** Returns the mean of the current half-width and the baselines' mean half-width. */
-  private static double computeInterval(Value value) {
-    return Math.log1p((computeBaselineError(value) + value.current().error()) / 2);
+  /** Returns the harmonic mean of the half-widths, which a fault on one side can only double. */
+  private static double computeSharedInterval(Value value) {
+    return Math.log1p(2 / (1 / computeBaselineError(value) + 1 / value.current().error()));
   }
 
   private static double computeBaselineError(Value value) {

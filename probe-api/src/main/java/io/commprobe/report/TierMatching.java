@@ -3,6 +3,11 @@ package io.commprobe.report;
 import io.commprobe.links.Link;
 import io.commprobe.links.LinkReport;
 import io.commprobe.links.Tier;
+import io.commprobe.report.Matching.Medium;
+import io.commprobe.report.Matching.Series;
+import io.commprobe.report.Matching.Statistic;
+import io.commprobe.report.Matching.Time;
+import io.commprobe.report.Matching.Value;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.ToDoubleFunction;
@@ -55,8 +60,8 @@ final class TierMatching implements Matching {
   }
 
   @Override
-  public Stream<Series> streamSeries() {
-    return Stream.of(new Series(values, List.of(), List.of()));
+  public Stream<Series> streamSeries(double minRatio) {
+    return Stream.of(new Series(values, List.of(), List.of(), 0));
   }
 
   @Override

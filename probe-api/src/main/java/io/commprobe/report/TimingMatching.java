@@ -14,6 +14,11 @@ import io.commprobe.internal.stats.OrderStatistics;
 import io.commprobe.internal.stats.SampleError;
 import io.commprobe.internal.util.Checks;
 import io.commprobe.internal.util.Formats;
+import io.commprobe.report.Matching.Medium;
+import io.commprobe.report.Matching.Series;
+import io.commprobe.report.Matching.Statistic;
+import io.commprobe.report.Matching.Time;
+import io.commprobe.report.Matching.Value;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -71,7 +76,7 @@ final class TimingMatching implements Matching {
             Series series =
                 seriesByMetric.computeIfAbsent(
                     key.metric,
-                    unused -> new Series(new ArrayList<>(), new ArrayList<>(), List.of()));
+                    unused -> new Series(new ArrayList<>(), new ArrayList<>(), List.of(), 0));
             series
                 .values()
                 .add(
@@ -161,7 +166,7 @@ final class TimingMatching implements Matching {
   }
 
   @Override
-  public Stream<Series> streamSeries() {
+  public Stream<Series> streamSeries(double minRatio) {
     return seriesByMetric.values().stream();
   }
 

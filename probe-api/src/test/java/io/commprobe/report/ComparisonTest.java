@@ -25,7 +25,6 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalDouble;
-import java.util.Random;
 import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.Function;
@@ -37,7 +36,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class ComparisonTest {
-  private static SweepResult createSweep(IntToDoubleFunction factorAtPower) {
+  static SweepResult createSweep(IntToDoubleFunction factorAtPower) {
     return SweepResult.of(
         IntStream.rangeClosed(0, 22)
             .mapToObj(
@@ -45,7 +44,7 @@ class ComparisonTest {
             .toList());
   }
 
-  private static Measurement createLatency(double micros, double error) {
+  static Measurement createLatency(double micros, double error) {
     return createMeasurement(1, micros, error);
   }
 
@@ -330,24 +329,6 @@ class ComparisonTest {
     assertThat(findChanges(Outcome.REGRESSED, before, after)).containsExactly("x: time");
     assertThat(Comparison.of(before, after).notes())
         .containsExactly("1 operation only in the earlier run: z");
-  }
-
-  @Test
-  void scatterBetweenRunsRarelyAlarmsAndDoesNotHideASlowRange() {
-    Random random = new Random(1);
-    int falseAlarmCount = 0;
-    int detectionCount = 0;
-    for (int run = 0; run < 200; run++) {
-      SweepResult before = createSweep(p -> 1 + 0.05 * random.nextGaussian());
-      falseAlarmCount +=
-          Comparison.of(before, createSweep(p -> 1 + 0.05 * random.nextGaussian())).regressed()
-              ? 1
-              : 0;
-      SweepResult slower = createSweep(p -> (p > 16 ? 1.5 : 1) + 0.05 * random.nextGaussian());
-      detectionCount += Comparison.of(before, slower).regressed() ? 1 : 0;
-    }
-    assertThat(falseAlarmCount).isLessThanOrEqualTo(4);
-    assertThat(detectionCount).isGreaterThanOrEqualTo(190);
   }
 
   @Test

@@ -123,6 +123,19 @@ class LinkComparisonTest {
     assertThat(Comparison.of(after, report.apply(List.of())).regressed()).isFalse();
   }
 
+  @Test
+  void aKnownFindingWithoutASlowdownIsNotNew() {
+    LinkReport times = createTwoHostReport(1, 100);
+    Function<Double, LinkReport> report =
+        slowdown ->
+            replaceDiagnosis(
+                times,
+                List.of(Finding.of(Finding.Scope.HOST, List.of("a"), slowdown)),
+                times.tiers(),
+                times.matrix());
+    assertThat(Comparison.of(report.apply(0.0), report.apply(2.0)).regressed()).isFalse();
+  }
+
   @ParameterizedTest
   @CsvSource({"0, 1.33, false", "0, 10, true", "1, 1.33, true"})
   void everyTierInsideAHostHasTheNoiseOfOne(int level, double slowdown, boolean regressed) {

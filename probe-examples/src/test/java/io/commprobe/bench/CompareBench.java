@@ -15,7 +15,7 @@ import java.util.stream.Stream;
 
 /** Counts the outcomes of comparisons between saved results of real launches. */
 public final class CompareBench {
-  private static final int BASELINE_COUNT = 5;
+  private static final int MAX_BASELINES = 5;
   private static final int TRIAL_COUNT = 500;
 
   private CompareBench() {}
@@ -33,20 +33,18 @@ public final class CompareBench {
       }
     }
     printOutcomes("1 baseline", pairs);
-    if (healthy.size() <= BASELINE_COUNT) {
-      return;
+    for (int count = 2; count <= Math.min(MAX_BASELINES, healthy.size() - 1); count++) {
+      List<Comparison> trials = new ArrayList<>();
+      Random random = new Random(1);
+      for (int trial = 0; trial < TRIAL_COUNT; trial++) {
+        Result candidate = candidates.get(trial % candidates.size());
+        List<Result> baselines = new ArrayList<>(healthy);
+        baselines.remove(candidate);
+        Collections.shuffle(baselines, random);
+        trials.add(Comparison.of(baselines.subList(0, count), candidate));
+      }
+      printOutcomes(count + " baselines", trials);
     }
-
-    List<Comparison> trials = new ArrayList<>();
-    Random random = new Random(1);
-    for (int trial = 0; trial < TRIAL_COUNT; trial++) {
-      Result candidate = candidates.get(trial % candidates.size());
-      List<Result> baselines = new ArrayList<>(healthy);
-      baselines.remove(candidate);
-      Collections.shuffle(baselines, random);
-      trials.add(Comparison.of(baselines.subList(0, BASELINE_COUNT), candidate));
-    }
-    printOutcomes(BASELINE_COUNT + " baselines", trials);
   }
 
   private static List<Result> loadResults(Path directory) throws IOException {
