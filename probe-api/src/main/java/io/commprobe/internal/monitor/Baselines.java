@@ -150,7 +150,7 @@ final class Baselines {
         || isOutlier(sample, Metric.TRANSFER);
   }
 
-  private boolean isOutlier(Sample sample, Metric metric) {
+  boolean isOutlier(Sample sample, Metric metric) {
     return sample.observation().getLowerBoundMicros(metric)
         > getReference(sample, metric).pathThresholdMicros();
   }

@@ -47,22 +47,6 @@ final class ComputeAnalysis {
     this.history = history;
   }
 
-  /**
-   * Analyzes a made-up history in which rank 0 slows down, and discards the result. Loading and
-   * linking this code in a step would use up most of a short job's budget. All ranks call.
-   */
-  static void warmUp(HostIndex hosts, int rank, Reducer reducer, BitSet all) {
-    ComputeHistory history = new ComputeHistory(rank);
-    ComputeAnalysis analysis = new ComputeAnalysis(hosts, rank, new SharedState(hosts), history);
-    for (int step = 1; step <= 2 * WINDOW; step++) {
-      history.recordStep(step, ComputeHistory.BLOCK_NANOS / (rank == 0 && step > WINDOW ? 1 : 2));
-      history.updateBlock(step, step * ComputeHistory.BLOCK_NANOS);
-      if (step % WINDOW == 0) {
-        analysis.analyze(reducer, all, List.of());
-      }
-    }
-  }
-
   Optional<StepTimes> getStep() {
     return step;
   }

@@ -3,6 +3,7 @@ package io.commprobe.internal.monitor;
 import io.commprobe.Mode;
 import io.commprobe.ProbeException;
 import io.commprobe.internal.linktest.LinkTestRunner;
+import io.commprobe.internal.monitor.OverheadLimiter.Allowance;
 import io.commprobe.internal.pair.PairRunner;
 import io.commprobe.internal.protocol.CallFailure;
 import io.commprobe.internal.protocol.CallGuard;
@@ -38,7 +39,7 @@ public final class DefaultLinkMonitor implements LinkMonitor {
   private static final int TIMED_ROUNDS = 2;
 
   /** While the JIT compiles it, a round takes two or three times as long for about this many. */
-  private static final int WARM_UP_ROUNDS = 10;
+  private static final int WARM_UP_ROUNDS = 8;
 
   private static final long ANALYSIS_PERIOD_NANOS = 500_000_000;
   private static final long WARM_UP_WAIT_NANOS = 100_000_000;
@@ -96,7 +97,7 @@ public final class DefaultLinkMonitor implements LinkMonitor {
         control.runOnWorkingTree(
             description,
             call -> new DefaultLinkMonitor(self, control, guard, pairs, call, schedule, options));
-    monitor.warmUpRound();
+    monitor.warmUp();
     monitor.lastUpdateNanos = self.readClock();
     monitor.history.updateBlock(0, monitor.lastUpdateNanos);
     return monitor;
@@ -125,11 +126,10 @@ public final class DefaultLinkMonitor implements LinkMonitor {
     BitSet all = new BitSet();
     all.set(0, self.size);
     long shortestNanos = Long.MAX_VALUE;
-    boolean needsWarmUp = call.max(self.machine.needsWarmUp() ? 1 : 0)[0] != 0;
-    if (needsWarmUp) {
-      ComputeAnalysis.warmUp(hosts, self.rank, call, all);
+    if (self.machine.needsWarmUp()) {
+      DryRun.run(self, call, rounds, hosts);
     }
-    for (int count = 0; count < (needsWarmUp ? WARM_UP_ROUNDS : TIMED_ROUNDS); count++) {
+    for (int count = 0; count < TIMED_ROUNDS; count++) {
       long beginNanos = self.readClock();
       rounds.runRound(call, all);
       shortestNanos = Math.min(shortestNanos, self.readClock() - beginNanos);
@@ -152,15 +152,20 @@ public final class DefaultLinkMonitor implements LinkMonitor {
     }
   }
 
-  /** Runs the code of a step's round once, whose first run would overdraw a short job's budget. */
-  private void warmUpRound() {
-    try {
-      attemptRound(WARM_UP_WAIT_NANOS, self.readClock());
-    } catch (CallFailure failure) {
-      if (!failure.isLinkFailure()) {
-        throw failure;
+  /** Runs the code of a step, whose first runs would overdraw a short job's budget. */
+  private void warmUp() {
+    for (step = self.machine.needsWarmUp() ? -WARM_UP_ROUNDS : -1; step < 0; step++) {
+      readNotes();
+      getSnapshot();
+      self.machine.awaitIdleCompilers(WARM_UP_WAIT_NANOS / 2);
+      try {
+        attemptRound(WARM_UP_WAIT_NANOS, self.readClock());
+      } catch (CallFailure failure) {
+        if (!failure.isLinkFailure()) {
+          throw failure;
+        }
+        Log.LOG.debug("a warm-up round of the monitor failed: {}", failure.getMessage());
       }
-      Log.LOG.debug("the monitor's warm-up round failed: {}", failure.getMessage());
     }
     limiter.resetCredit();
   }
@@ -202,10 +207,7 @@ public final class DefaultLinkMonitor implements LinkMonitor {
     synchronized (this) {
       limiter.addApplicationTime(step - lastUpdateStep, arrivalNanos - lastUpdateNanos);
       communicate(arrivalNanos);
-      for (Note note : listNotes()) {
-        state.adoptFaults(note.faults());
-        limiter.recordDelayOfNeighbour(note.delayNanos());
-      }
+      readNotes();
       if (self.rank == 0 && arrivalNanos - lastAnalysisNanos >= ANALYSIS_PERIOD_NANOS) {
         analysis.analyzeNotes(listNotes(), arrivalNanos - startNanos);
       }
@@ -232,6 +234,13 @@ public final class DefaultLinkMonitor implements LinkMonitor {
         .encode();
   }
 
+  private void readNotes() {
+    for (Note note : listNotes()) {
+      state.adoptFaults(note.faults());
+      limiter.recordDelayOfNeighbour(note.delayNanos());
+    }
+  }
+
   private List<Note> listNotes() {
     return rendezvous.listNotes().stream().map(Note::decode).toList();
   }
@@ -255,9 +264,10 @@ public final class DefaultLinkMonitor implements LinkMonitor {
       return;
     }
     liveness.countAttempt();
-    skippedCount += state.getMeasuredRoundCount() == measuredRoundCount ? 1 : 0;
+    boolean hasMeasured = state.getMeasuredRoundCount() > measuredRoundCount;
+    skippedCount += hasMeasured ? 0 : 1;
     if (isComplete) {
-      limiter.recordCompleteAttempt();
+      limiter.recordCompleteAttempt(step, hasMeasured && !state.outliers.isEmpty());
     } else {
       limiter.recordIncompleteAttempt();
     }
@@ -294,39 +304,44 @@ public final class DefaultLinkMonitor implements LinkMonitor {
     call.setPhase("in a round of the monitor");
     long beginNanos = self.readClock();
     long waitedNanos = beginNanos - arrivalNanos;
-    limiter.agreeOnBudget(call, waitedNanos);
+    Allowance allowance = limiter.agreeOnBudget(call, waitedNanos, beginNanos - lastRoundNanos);
     hasRoundBegun = true;
-    long elapsedNanos = beginNanos - startNanos;
     boolean isAnalysisDue =
         history.getProfile() != null && beginNanos - lastAnalysisNanos >= ANALYSIS_PERIOD_NANOS;
+    List<Integer> silent = rendezvous.listUnresponsiveNeighbours();
+    List<Integer> corrupted = rendezvous.takeCorruptedNeighbours();
+    long digest = state.computeDigest();
     long[] agreed =
         call.max(
-            elapsedNanos,
-            -limiter.countRoundsWithinBudget(waitedNanos, beginNanos - lastRoundNanos),
-            -limiter.getRemainingNanos() + waitedNanos,
-            isAnalysisDue ? 1 : 0);
-    state.beginCall(call, agreed[0]);
+            beginNanos - startNanos,
+            isAnalysisDue ? 1 : 0,
+            silent.size() + corrupted.size(),
+            digest,
+            -digest);
+    state.beginCall(call, agreed[3] != -agreed[4], agreed[0]);
     BitSet present = liveness.updatePresence(call, agreed[0]);
-    if (agreed[3] != 0) {
+    if (agreed[1] != 0) {
       lastAnalysisNanos = beginNanos;
       analysis.analyze(call, present, listNotes());
     }
-    rounds.addControlFailures(
-        call,
-        present,
-        rendezvous.listUnresponsiveNeighbours(),
-        rendezvous.takeCorruptedNeighbours());
+    if (agreed[2] != 0) {
+      rounds.addControlFailures(call, present, silent, corrupted);
+    }
     long retestNanos = -self.readClock();
-    FaultDetector detector = new FaultDetector(self, call, rounds, present, -agreed[2]);
+    FaultDetector detector =
+        new FaultDetector(
+            self, call, rounds, state, sampler::measureAlone, present, allowance.retestNanos());
     detector.retestFault();
     long outliersNanos = self.readClock();
-    boolean isWithinBudget = detector.retestOutliers();
+    long remainingNanos = detector.retestOutliers();
     limiter.refundRetests(self.readClock() - outliersNanos);
     retestNanos += self.readClock();
     boolean isComplete = present.cardinality() == self.size;
     // The absent ranks assume that the others measure one round.
-    long maxCount = isComplete ? -agreed[1] : 1;
-    long roundCount = rounds.runRounds(call, present, isWithinBudget ? maxCount : 0);
+    long maxCount = isComplete ? allowance.roundCount() : 1;
+    long roundCount =
+        rounds.runRounds(
+            call, present, Math.min(maxCount, remainingNanos / allowance.roundNanos()));
     if (roundCount > 0) {
       lastRoundNanos = self.readClock();
       limiter.setRoundNanos((lastRoundNanos - beginNanos - retestNanos) / roundCount);

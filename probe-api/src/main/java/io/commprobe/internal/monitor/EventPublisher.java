@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
+import jdk.jfr.FlightRecorder;
 
 /** Derives events from changes of the open faults, and delivers events and samples. */
 final class EventPublisher {
@@ -128,7 +129,8 @@ final class EventPublisher {
     } else if (rank == 0) {
       Log.LOG.info("{}", event);
     }
-    if (ModuleLayer.boot().findModule("jdk.jfr").isPresent()) {
+    // Loading an event's class takes half a second, unless Flight Recorder is running already.
+    if (ModuleLayer.boot().findModule("jdk.jfr").isPresent() && FlightRecorder.isInitialized()) {
       LinkChangeEvent.commitEvent(event);
     }
   }

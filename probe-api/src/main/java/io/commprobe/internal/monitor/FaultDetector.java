@@ -7,6 +7,7 @@ import io.commprobe.internal.diagnosis.LinkObservation;
 import io.commprobe.internal.diagnosis.Metric;
 import io.commprobe.internal.diagnosis.ObservationSet;
 import io.commprobe.internal.diagnosis.RankPair;
+import io.commprobe.internal.diagnosis.Reference;
 import io.commprobe.internal.diagnosis.RetestPlanner;
 import io.commprobe.internal.linktest.Retester;
 import io.commprobe.internal.monitor.Fault.Cause;
@@ -19,11 +20,13 @@ import io.commprobe.links.Symptom;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Comparator;
+import java.util.EnumSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -49,7 +52,13 @@ final class FaultDetector implements Retester.Network {
 
   private static final double CONGESTED_SHARE = 0.75;
 
+  /** Measures one link while all others are idle, and returns it on all ranks. */
+  interface Meter {
+    Sample measureAlone(CollectiveCall call, RankPair pair, long timeoutNanos);
+  }
+
   private final Endpoint self;
+  private final Meter meter;
   private final CollectiveCall call;
   private final RoundRunner rounds;
   private final LinkSampler sampler;
@@ -59,23 +68,31 @@ final class FaultDetector implements Retester.Network {
   private final long budgetNanos;
   private final long startNanos;
   private final Map<RankPair, Sample> samples = new LinkedHashMap<>();
+  private final Set<Metric> metrics = EnumSet.noneOf(Metric.class);
   private long usedNanos;
 
   FaultDetector(
-      Endpoint self, CollectiveCall call, RoundRunner rounds, BitSet present, long budgetNanos) {
+      Endpoint self,
+      CollectiveCall call,
+      RoundRunner rounds,
+      SharedState state,
+      Meter meter,
+      BitSet present,
+      long budgetNanos) {
     this.self = self;
+    this.state = state;
+    this.meter = meter;
     this.call = call;
     this.rounds = rounds;
     this.present = present;
     this.budgetNanos = budgetNanos;
     sampler = rounds.sampler;
-    state = rounds.state;
     hosts = state.faults.getFabric().getHosts();
     startNanos = self.readClock();
   }
 
-  /** Retests the outliers. Returns false if they must wait, so that no round should spend time. */
-  boolean retestOutliers() {
+  /** Retests the outliers, and returns the budget that is left: none while they wait for more. */
+  long retestOutliers() {
     state.outliers.removeIf(state.faults::isCovered);
     List<Sample> outliers = List.copyOf(state.outliers);
     double worstMicros =
@@ -85,12 +102,12 @@ final class FaultDetector implements Retester.Network {
             .max()
             .orElse(-1);
     if (worstMicros < 0) {
-      return true;
+      return budgetNanos - usedNanos;
     }
     double retestNanos =
         Math.min(1e3 * TRANSFERS_PER_RETEST * worstMicros, (double) rounds.getTimeoutNanos());
     if (budgetNanos < Math.max(TYPICAL_RETESTS * retestNanos, (double) rounds.getTimeoutNanos())) {
-      return false;
+      return 0;
     }
     sampler.warmUp();
     List<Sample> survey = new ArrayList<>();
@@ -116,14 +133,14 @@ final class FaultDetector implements Retester.Network {
           finding ->
               finding.scope() != Scope.HOST || !finding.symptoms().contains(Symptom.CORRUPTION));
       openFaults(findings);
-      return true;
+      return budgetNanos - usedNanos;
     }
     openFaults(findings);
     state.clearOutliers();
     if (!sampler.hasSavedBaseline) {
       findLoadedUplinks(survey);
     }
-    return true;
+    return budgetNanos - usedNanos;
   }
 
   /** Returns a set with the latest sample of each link. */
@@ -136,11 +153,20 @@ final class FaultDetector implements Retester.Network {
     return observations;
   }
 
+  /** A metric without an outlier gets no reference, so that its noise causes no retests. */
   private Diagnosis diagnose(ObservationSet observations) {
+    Baselines baselines = sampler.baselines;
+    for (Metric metric : Metric.values()) {
+      if (samples.values().stream().anyMatch(sample -> baselines.isOutlier(sample, metric))) {
+        metrics.add(metric);
+      }
+    }
     return Diagnosis.of(
         state.faults.getFabric(),
         (observation, metric) ->
-            sampler.baselines.getReference(getSample(RankPair.of(observation.link())), metric),
+            metrics.contains(metric)
+                ? baselines.getReference(getSample(RankPair.of(observation.link())), metric)
+                : Reference.NONE,
         observations);
   }
 
@@ -153,7 +179,7 @@ final class FaultDetector implements Retester.Network {
     long timeoutNanos =
         Math.max(
             rounds.getTimeoutNanos(), Math.min(LONG_TIMEOUT_NANOS, (budgetNanos - usedNanos) / 2));
-    Sample sample = sampler.measureAlone(call, pair, timeoutNanos);
+    Sample sample = meter.measureAlone(call, pair, timeoutNanos);
     samples.put(pair, sample);
     usedNanos = call.max(self.readClock() - startNanos)[0];
     return sample.observation();
@@ -285,7 +311,7 @@ final class FaultDetector implements Retester.Network {
     Sample sample =
         old.round() != Sample.ALONE && fault.scope() == Scope.UPLINK && pair.equals(old.getPair())
             ? rounds.repeatRound(call, present, old)
-            : sampler.measureAlone(call, pair, rounds.getTimeoutNanos());
+            : meter.measureAlone(call, pair, rounds.getTimeoutNanos());
     if (fault.cause() == Cause.SLOW_START) {
       sample =
           sample.withBaseline(old.baselineLatencyMicros(), old.baselineTransferMicros(), false);

@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Measures links, and gives every rank of the call the worst sample of each host. */
 final class LinkSampler {
-  static final SamplingLimits LIMITS =
+  private static final SamplingLimits LIMITS =
       new SamplingLimits(40_000_000, 0.1, 0, false).withMinSamples(3);
 
   static final long INITIAL_TIMEOUT_NANOS = 1_000_000_000;
@@ -36,7 +36,9 @@ final class LinkSampler {
 
   private static final int MIN_TRANSFER_MICROS = 50;
 
-  private static final int MIN_BYTES = 32 << 10;
+  /** A traffic shaper passes a burst at once, which must be a small part of a transfer. */
+  private static final int MIN_BYTES = 64 << 10;
+
   private static final int MAX_BYTES = 4 << 20;
 
   /** The size must suit this many rounds, since one may have only a slow host's link. */
@@ -151,7 +153,9 @@ final class LinkSampler {
       Function<LinkMeter, @Nullable LinkObservation> body) {
     // A rank that waits for a dead link sends no heartbeat until that wait has timed out.
     call.setTimeout(2 * timeoutNanos);
-    LinkMeter meter = new LinkMeter(self, pairs, call, Mode.PING_PONG, size, LIMITS);
+    // Half of the rest is for a pass, since each further one repeats the lead-in.
+    SamplingLimits limits = LIMITS.withPassNanos(Math.min(timeoutNanos / 2, self.graceNanos));
+    LinkMeter meter = new LinkMeter(self, pairs, call, Mode.PING_PONG, size, limits);
     LinkObservation own = self.runWithTimeout(timeoutNanos, () -> body.apply(meter));
     caveats.addAll(meter.getCaveats());
     // So few messages cannot show how often a link stalls.

@@ -8,7 +8,8 @@ import io.commprobe.internal.util.Reducer;
  * <p>The application's time earns credit, all time in the monitor spends it, and an attempt is made
  * only if the credit covers its wait and a round. The usual wait follows the skew between ranks.
  * While ranks are missing, half of the budget goes to rarer attempts whose wait doubles, and the
- * other half keeps the ranks that are present measuring.
+ * other half keeps the ranks that are present measuring. A call of all ranks plans the next one
+ * itself, since the levels of {@link StepSequence} leave gaps of up to four times the interval.
  *
  * <p>An attempt that some ranks miss is charged to all in full, since others may have waited or
  * measured. Where the application does not synchronize, a rank that the monitor has delayed less
@@ -41,7 +42,6 @@ final class OverheadLimiter {
   private final double share;
   private double applicationNanos;
   private double chargedNanos;
-  private double creditNanos;
   private double roundNanos;
   private double shortWaitNanos = MIN_WAIT_NANOS;
   private double longWaitNanos = 2 * MIN_WAIT_NANOS;
@@ -54,6 +54,16 @@ final class OverheadLimiter {
   private double leadNanos;
   private long delayNanos;
   private long maxDelayNanos;
+  private double agreedRoundNanos;
+  private double agreedDebtNanos;
+
+  /** The second step is the first of known length, which the ranks then agree on. */
+  private long plannedStep = 2;
+
+  /** The calls of the start are outside the budget. */
+  private double creditNanos = MIN_JOB_NANOS;
+
+  private double planExpiryNanos = Double.POSITIVE_INFINITY;
 
   OverheadLimiter(double overhead, long roundNanos) {
     share = overhead * USED_SHARE;
@@ -95,7 +105,9 @@ final class OverheadLimiter {
 
   /** Returns the next step at which to try. */
   long findNextStep(long step) {
-    return StepSequence.findNext(step, findLevel(getShortWaitNanos()));
+    return plannedStep > step && applicationNanos < planExpiryNanos
+        ? plannedStep
+        : StepSequence.findNext(step, findLevel(getShortWaitNanos()));
   }
 
   /** Returns a time after which the next step is overdue, because steps have become longer. */
@@ -107,7 +119,9 @@ final class OverheadLimiter {
   long beginAttempt(long step) {
     isLongAttempt = allowsLongAttempt(step);
     double nominalNanos = isLongAttempt ? getLongWaitNanos() : getShortWaitNanos();
-    if (Math.min(creditNanos, (double) getRemainingNanos()) < nominalNanos + roundNanos) {
+    // The plan has allowed for the credit, which differs a little between ranks.
+    if ((creditNanos < nominalNanos + roundNanos && step != plannedStep)
+        || getRemainingNanos() < nominalNanos + roundNanos) {
       return 0;
     }
     double waitNanos = limitWait(nominalNanos + Math.max(0, maxDelayNanos - delayNanos));
@@ -122,8 +136,16 @@ final class OverheadLimiter {
         && StepSequence.contains(step, findLevel(getLongWaitNanos()));
   }
 
+  /**
+   * What the ranks of a call may spend in it.
+   *
+   * @param roundCount the rounds that the credit covers, which may be none
+   * @param retestNanos what is left of the whole run's budget
+   */
+  record Allowance(long roundCount, long roundNanos, long retestNanos) {}
+
   /** Gives all ranks of a call the most cautious values of any of them. */
-  void agreeOnBudget(Reducer reducer, long waitedNanos) {
+  Allowance agreeOnBudget(Reducer reducer, long waitedNanos, long sinceLastRoundNanos) {
     long[] maxima =
         reducer.max(
             (long) -creditNanos,
@@ -134,27 +156,30 @@ final class OverheadLimiter {
             waitedNanos,
             waitedNanos - (long) leadNanos,
             delayNanos + waitedNanos,
-            maxDelayNanos);
+            maxDelayNanos,
+            waitedNanos - getRemainingNanos(),
+            -sinceLastRoundNanos);
     // Every rank pays for the longest wait, since any rank may be on the critical path.
-    creditNanos = (double) (waitedNanos - maxima[5] - maxima[0]);
+    double leftNanos = (double) (-maxima[0] - maxima[5]);
+    creditNanos = leftNanos + waitedNanos;
     stepNanos = (double) -maxima[1] / 1024;
     roundNanos = (double) maxima[2];
+    agreedRoundNanos = roundNanos;
+    // A call that comes early, for retests or because steps have become shorter, has no round.
+    long minCount = -maxima[0] < roundNanos / 2 ? 0 : 1;
+    agreedDebtNanos = Math.max(0, minCount * roundNanos - leftNanos);
     shortWaitNanos = (double) maxima[3];
     longWaitNanos = (double) maxima[4];
     agreedSkewNanos = (double) maxima[6];
     delayNanos = maxima[7] - waitedNanos;
     maxDelayNanos = maxima[8];
-  }
-
-  /** Returns how many rounds to measure now, given the wait so far and the time since the last. */
-  long countRoundsWithinBudget(long waitedNanos, long sinceLastRoundNanos) {
-    double withinBudget = (creditNanos - waitedNanos) / roundNanos;
-    double useful = Math.min(MAX_ROUNDS_AT_ONCE, sinceLastRoundNanos / MIN_ROUND_INTERVAL_NANOS);
-    return (long) Math.max(1, Math.min(withinBudget, useful));
+    double usefulCount = Math.min(MAX_ROUNDS_AT_ONCE, -maxima[10] / MIN_ROUND_INTERVAL_NANOS);
+    long roundCount = (long) Math.min(leftNanos / roundNanos, usefulCount);
+    return new Allowance(Math.max(minCount, roundCount), Math.max(1, maxima[2]), -maxima[9]);
   }
 
   /** Returns what is left of the whole run's budget. */
-  long getRemainingNanos() {
+  private long getRemainingNanos() {
     return (long) (share / USED_SHARE * Math.max(MIN_JOB_NANOS, applicationNanos) - chargedNanos);
   }
 
@@ -168,14 +193,26 @@ final class OverheadLimiter {
     roundNanos = Math.max(1, Math.min((double) nanos, 2 * roundNanos));
   }
 
-  /** Records an attempt in which all ranks took part. */
-  void recordCompleteAttempt() {
+  /**
+   * Records an attempt in which all ranks took part, and plans the next from the agreed values.
+   *
+   * @param hasNewOutliers whether retests are due, which need not wait for the credit of a round
+   */
+  void recordCompleteAttempt(long step, boolean hasNewOutliers) {
     ranksMissing = false;
     delayNanos = Math.max(delayNanos, maxDelayNanos);
     reservedNanos = 0;
     leadNanos = 0;
     shortWaitNanos = Math.max(SKEW_MARGIN * agreedSkewNanos, WAIT_DECAY * shortWaitNanos);
     longWaitNanos = 2 * getShortWaitNanos();
+    double nanos = (getShortWaitNanos(agreedRoundNanos) + agreedRoundNanos) / share;
+    double stepCount =
+        (agreedDebtNanos / share
+                + (hasNewOutliers ? Math.min(nanos, MIN_ROUND_INTERVAL_NANOS) : nanos))
+            / stepNanos;
+    plannedStep =
+        StepSequence.findNext(step + (long) stepCount, StepSequence.findLevel(stepCount / 8));
+    planExpiryNanos = applicationNanos + 2 * STEP_CHANGE_FACTOR * stepCount * stepNanos;
   }
 
   /** Records an attempt that some ranks missed. */
@@ -188,7 +225,11 @@ final class OverheadLimiter {
   // A long step earns more than a round costs, and some of the surplus can be spent on waiting.
   // A missed attempt is charged a round, so a wait that is much shorter than one saves nothing.
   private double getShortWaitNanos() {
-    double minNanos = Math.max(MIN_WAIT_NANOS, Math.max(share * stepNanos, roundNanos) / 4);
+    return getShortWaitNanos(roundNanos);
+  }
+
+  private double getShortWaitNanos(double costNanos) {
+    double minNanos = Math.max(MIN_WAIT_NANOS, Math.max(share * stepNanos, costNanos) / 4);
     return limitWait(Math.max(shortWaitNanos, minNanos));
   }
 

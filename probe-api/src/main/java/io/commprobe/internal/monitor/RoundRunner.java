@@ -35,8 +35,8 @@ final class RoundRunner {
   /** One in this many rounds is inside hosts, so that no host goes long without a network link. */
   private static final int LOCAL_ROUND_PERIOD = 4;
 
-  final SharedState state;
   final LinkSampler sampler;
+  private final SharedState state;
   private final Endpoint self;
   private final HostIndex hosts;
   private final Schedule schedule;
@@ -145,11 +145,17 @@ final class RoundRunner {
     }
   }
 
-  /** Runs the next rounds, at most one pass, and returns how many of them measured a link. */
+  /**
+   * Runs the next rounds, and returns how many of them measured a link. They end after one pass, or
+   * with an outlier, whose retests need the budget.
+   */
   long runRounds(CollectiveCall call, BitSet present, long maxCount) {
     long countBefore = state.getMeasuredRoundCount();
     for (long count = 0; count < Math.min(maxCount, schedule.rounds()); count++) {
       runRound(call, present);
+      if (!state.outliers.isEmpty()) {
+        break;
+      }
     }
     return state.getMeasuredRoundCount() - countBefore;
   }

@@ -46,15 +46,16 @@ final class SharedState {
     faults = new FaultTable(hosts);
   }
 
-  /** Makes the copies of a call's ranks equal to the newest one. */
-  void beginCall(Reducer reducer, long elapsedNanos) {
-    long[] local = encode();
-    long digest = Arrays.hashCode(local);
-    long[] range = reducer.max(digest, -digest);
-    if (range[0] != -range[1]) {
+  long computeDigest() {
+    return Arrays.hashCode(encode());
+  }
+
+  /** Makes the copies of a call's ranks equal to the newest one, if their digests differ. */
+  void beginCall(Reducer reducer, boolean digestsDiffer, long elapsedNanos) {
+    if (digestsDiffer) {
       decode(
           reducer.reduce(
-              local, (first, second) -> Arrays.compare(first, second) >= 0 ? first : second));
+              encode(), (first, second) -> Arrays.compare(first, second) >= 0 ? first : second));
     }
     faultsVersion = ++callCount << Integer.SIZE;
     faults.setTime(elapsedNanos, roundCount);

@@ -100,7 +100,7 @@ public final class Rendezvous {
    * Runs the body, if this rank and a majority arrive within the wait, and returns its result or
    * null. The body should first shorten its call's timeout, and must end with a reduction.
    *
-   * @param attempt a number that is higher than in this rank's earlier calls
+   * @param attempt a number that is higher than in this rank's earlier calls, and may be negative
    * @param variantSeed selects the tree variant; not negative, and the same on all ranks
    * @param waitNanos the wait for late ranks; this rank may wait up to 2.5 times as long
    */

@@ -191,9 +191,13 @@ public final class Sampler {
     return (long) (remainingNanos / nanos) - chooseLeadIn(series);
   }
 
-  // A pass ends within the grace time, so that other ranks keep hearing from this one.
+  // Passes are short, so that other ranks keep hearing from this one.
+  private long getMaxPassNanos() {
+    return Math.max(self.getGraceNanos(), limits.passNanos());
+  }
+
   private long getMaxRepetitions(SampleSeries series) {
-    return clamp(self.getGraceNanos() / series.getRepetitionNanos(), 1, MAX_REPETITIONS_PER_BURST);
+    return clamp(getMaxPassNanos() / series.getRepetitionNanos(), 1, MAX_REPETITIONS_PER_BURST);
   }
 
   private int chooseLeadIn(SampleSeries series) {
@@ -225,7 +229,7 @@ public final class Sampler {
     double nanos = burst.toBurst().repetitions() * series.getRepetitionNanos();
     // Without a lead-in, only the start of a pass shows that the follower is ready.
     if (queue.size() == Pass.MAX_BURSTS
-        || queuedNanos + nanos > self.getGraceNanos()
+        || queuedNanos + nanos > getMaxPassNanos()
         || burst.leadInBatches() == 0) {
       flush();
     }

@@ -11,6 +11,8 @@ import io.commprobe.ProbeOptions;
  * @param fixed whether the fixed counts of the options apply
  * @param maxWindow the most messages for each acknowledgement in the window modes; a power of two
  * @param minSamples the fewest batches for each size and direction, budget permitting; at least 2
+ * @param passNanos how long a pass may leave other ranks without a heartbeat, if that is more than
+ *     the grace period
  */
 public record SamplingLimits(
     long budgetNanos,
@@ -18,7 +20,8 @@ public record SamplingLimits(
     long minNanos,
     boolean fixed,
     int maxWindow,
-    int minSamples) {
+    int minSamples,
+    long passNanos) {
   /** OSU's window. */
   private static final int DEFAULT_WINDOW = 64;
 
@@ -26,7 +29,7 @@ public record SamplingLimits(
 
   /** Creates limits with the default window and sample count. */
   public SamplingLimits(long budgetNanos, double precision, long minNanos, boolean fixed) {
-    this(budgetNanos, precision, minNanos, fixed, DEFAULT_WINDOW, DEFAULT_MIN_SAMPLES);
+    this(budgetNanos, precision, minNanos, fixed, DEFAULT_WINDOW, DEFAULT_MIN_SAMPLES, 0);
   }
 
   /** Returns the limits that the options set. */
@@ -37,16 +40,24 @@ public record SamplingLimits(
 
   /** Returns these limits with another {@code minNanos}. */
   public SamplingLimits withMinNanos(long value) {
-    return new SamplingLimits(budgetNanos, precision, value, fixed, maxWindow, minSamples);
+    return new SamplingLimits(
+        budgetNanos, precision, value, fixed, maxWindow, minSamples, passNanos);
   }
 
   /** Returns these limits with another {@code maxWindow}. */
   public SamplingLimits withMaxWindow(int value) {
-    return new SamplingLimits(budgetNanos, precision, minNanos, fixed, value, minSamples);
+    return new SamplingLimits(
+        budgetNanos, precision, minNanos, fixed, value, minSamples, passNanos);
   }
 
   /** Returns these limits with another {@code minSamples}. */
   public SamplingLimits withMinSamples(int value) {
-    return new SamplingLimits(budgetNanos, precision, minNanos, fixed, maxWindow, value);
+    return new SamplingLimits(budgetNanos, precision, minNanos, fixed, maxWindow, value, passNanos);
+  }
+
+  /** Returns these limits with another {@code passNanos}. */
+  public SamplingLimits withPassNanos(long value) {
+    return new SamplingLimits(
+        budgetNanos, precision, minNanos, fixed, maxWindow, minSamples, value);
   }
 }

@@ -13,15 +13,11 @@ class MonitorIT {
     launchScenario("failures");
   }
 
-  /**
-   * Three ranks and their JIT share two cores here, so a round takes 30 ms, and the default
-   * overhead pays for too few. The system properties {@code monitor.overhead} and {@code
-   * monitor.launches} try other values.
-   */
+  /** The system property {@code monitor.launches} repeats the launch. */
   @Test
   void namesAThrottledHostAndASlowRankWithin30Seconds() {
     for (int launch = 0; launch < Integer.getInteger("monitor.launches", 1); launch++) {
-      System.out.print(launchScenario("slowdowns", System.getProperty("monitor.overhead", "0.1")));
+      System.out.print(launchScenario("slowdowns"));
     }
   }
 

@@ -47,9 +47,7 @@ final class MonitorScenario {
                 ? ProbeOptions.builder()
                 : TestApplication.options().timeout(TIMEOUT))) {
       if (checksSlowdowns) {
-        double overhead = Double.parseDouble(args[1]);
-        new MonitorScenario(application, probe, MonitorOptions.builder().overhead(overhead))
-            .checkSlowHostAndRank();
+        new MonitorScenario(application, probe, MonitorOptions.builder()).checkSlowHostAndRank();
       } else {
         // Retests of a dead link would take a test too long at the default overhead.
         MonitorScenario scenario =
