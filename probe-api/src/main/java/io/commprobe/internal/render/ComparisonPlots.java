@@ -1,10 +1,9 @@
 package io.commprobe.internal.render;
 
+import io.commprobe.internal.render.Chart.Series;
 import io.commprobe.internal.util.Formats;
-import java.util.DoubleSummaryStatistics;
 import java.util.List;
 import java.util.function.Supplier;
-import java.util.stream.DoubleStream;
 
 /** Plots of a comparison: the times against size, and each change beside its noise. */
 public final class ComparisonPlots {
@@ -15,11 +14,17 @@ public final class ComparisonPlots {
    * @param noise the relative change that healthy launches can show
    */
   public record Point(
-      String label, double x, double oldMicros, double newMicros, double noise, boolean regressed) {
-    double getRatio() {
-      return newMicros / oldMicros;
-    }
-  }
+      String label,
+      double x,
+      double oldMicros,
+      double newMicros,
+      double noise,
+      boolean regressed) {}
+
+  private static final Series OLD = new Series("extra", "old");
+  private static final Series NEW = new Series("point", "new");
+  private static final Series REGRESSED = new Series("failed", "regressed");
+  private static final Series NOISE = new Series("frame", "noise");
 
   private ComparisonPlots() {}
 
@@ -29,47 +34,27 @@ public final class ComparisonPlots {
   }
 
   private static void drawPlots(List<Point> points, boolean bySize, Markup svg) {
-    if (points.isEmpty()) {
-      return;
-    }
-    DoubleSummaryStatistics range = points.stream().mapToDouble(Point::x).summaryStatistics();
-    Axis xAxis =
-        bySize
-            ? Axis.forMessageSizes(range.getMin(), range.getMax())
-            : Axis.createLogarithmic("old time in microseconds", range.getMin(), range.getMax());
-    svg.openElement("div", "class", "figures");
-    if (bySize) {
-      DoubleStream micros =
-          points.stream().flatMapToDouble(p -> DoubleStream.of(p.oldMicros, p.newMicros));
-      Chart chart = Chart.openChart(svg, "Time", xAxis, createAxis("microseconds", micros));
-      for (Point point : points) {
-        chart.drawPoint("extra", point.x, point.oldMicros, Formats.formatMicros(point.oldMicros));
-        drawPoint(chart, point, point.newMicros);
+    Axis.Scale xScale =
+        bySize ? Axis::forMessageSizes : Axis.forLogarithms("old time in microseconds");
+    Axis.Scale ratios = Axis.forLogarithms("new time / old time");
+    Chart times = new Chart(svg, "Time", xScale, Axis.forLogarithms("microseconds"));
+    Chart changes =
+        new Chart(
+            svg,
+            "Change",
+            xScale,
+            (min, max) -> ratios.fitRange(Math.min(1, min), Math.max(1, max)));
+    points.forEach(p -> changes.addInterval(NOISE, p.x, 1 / (1 + p.noise), 1 + p.noise));
+    for (Point point : points) {
+      Series series = point.regressed ? REGRESSED : NEW;
+      double ratio = point.newMicros / point.oldMicros;
+      String tooltip = point.label + ": " + Formats.formatNumber(ratio, 3) + "x";
+      if (bySize) {
+        times.addPoint(OLD, point.x, point.oldMicros, Formats.formatMicros(point.oldMicros));
+        times.addPoint(series, point.x, point.newMicros, tooltip);
       }
-      chart.closeChart();
+      changes.addPoint(series, point.x, ratio, tooltip);
     }
-    DoubleStream ratios = points.stream().flatMapToDouble(p -> DoubleStream.of(1, p.getRatio()));
-    Chart chart = Chart.openChart(svg, "Change", xAxis, createAxis("new time / old time", ratios));
-    points.forEach(p -> chart.drawInterval("frame", p.x, 1 / (1 + p.noise), 1 + p.noise));
-    points.forEach(p -> drawPoint(chart, p, p.getRatio()));
-    chart.closeChart();
-    svg.closeElement().openElement("p", "class", "legend");
-    if (bySize) {
-      svg.addLegendPoint("old", "extra");
-    }
-    svg.addLegendPoint("new", "point");
-    svg.addLegendPoint("regressed", "failed");
-    svg.addLegendEntry("noise", () -> svg.addLine("frame", 8, 0, 8, 16));
-    svg.closeElement();
-  }
-
-  private static Axis createAxis(String label, DoubleStream values) {
-    DoubleSummaryStatistics range = values.summaryStatistics();
-    return Axis.createLogarithmic(label, range.getMin(), range.getMax());
-  }
-
-  private static void drawPoint(Chart chart, Point point, double y) {
-    String label = point.label + ": " + Formats.formatNumber(point.getRatio(), 3) + "x";
-    chart.drawPoint(point.regressed ? "failed" : "point", point.x, y, label);
+    Chart.drawCharts(times, changes);
   }
 }

@@ -4,6 +4,7 @@ import static io.commprobe.internal.util.Formats.formatCount;
 
 import io.commprobe.internal.util.Formats;
 import io.commprobe.links.Direction;
+import io.commprobe.links.Finding;
 import io.commprobe.links.Finding.BadLink;
 import io.commprobe.links.Link;
 import io.commprobe.links.LinkReport;
@@ -16,8 +17,6 @@ import java.util.stream.Stream;
 final class FindingRenderer {
   private static final int MAX_LISTED_FINDINGS = 200;
   private static final int MAX_LISTED_LINKS = 64;
-  private static final List<String> LINK_COLUMNS =
-      List.of("from", "to", "direction", "symptom", "measured", "reference");
 
   private FindingRenderer() {}
 
@@ -54,12 +53,10 @@ final class FindingRenderer {
 
   private static void renderFindings(LinkReport report, ReportWriter writer) {
     writer.writeHeading("Findings");
-    writer.writeTable(
-        List.of("slowdown", "finding"),
-        report.findings().stream()
-            .limit(MAX_LISTED_FINDINGS)
-            .map(finding -> List.of(formatSlowdown(finding.slowdown()), finding.description()))
-            .toList());
+    new Table<>(report.findings().stream().limit(MAX_LISTED_FINDINGS).toList())
+        .addColumn("slowdown", finding -> formatSlowdown(finding.slowdown()))
+        .addColumn("finding", Finding::description)
+        .writeTo(writer);
     int omittedCount = report.findings().size() - MAX_LISTED_FINDINGS;
     if (omittedCount > 0) {
       writer.writeParagraph("The JSON format lists " + omittedCount + " more.");
@@ -89,15 +86,11 @@ final class FindingRenderer {
         links.size() < badCount
             ? "Bad links: the worst " + links.size() + " of " + badCount
             : "Bad links");
-    writer.writeTable(
-        LINK_COLUMNS,
-        links.stream()
-            .flatMap(
-                link ->
-                    link.symptoms().stream()
-                        .sorted()
-                        .map(symptom -> createRow(report, link, symptom)))
-            .toList());
+    List<List<String>> rows = new ArrayList<>();
+    for (BadLink link : links) {
+      link.symptoms().stream().sorted().forEach(each -> rows.add(createRow(report, link, each)));
+    }
+    writer.writeTable(List.of("from", "to", "direction", "symptom", "measured", "reference"), rows);
   }
 
   private static List<String> createRow(LinkReport report, BadLink badLink, Symptom symptom) {

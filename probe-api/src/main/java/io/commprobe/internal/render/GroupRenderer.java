@@ -8,18 +8,22 @@ import io.commprobe.group.BufferKind;
 import io.commprobe.group.GroupMeasurement;
 import io.commprobe.group.GroupResult;
 import io.commprobe.group.GroupTiming;
+import io.commprobe.group.OperationMeasurement;
 import io.commprobe.group.OperationsResult;
 import io.commprobe.group.TimeDefinition;
+import io.commprobe.internal.render.Chart.Series;
 import io.commprobe.internal.util.Formats;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 
 /** Renders the results of collectives, exchanges and the application's operations. */
 final class GroupRenderer {
-  private static final List<String> TIMING_HEADER =
-      List.of("median us", "low us", "high us", "p99 us", "repetitions", "slowest rank");
+  private static final Series MEDIAN = new Series("point", "median, with its interval");
+  private static final Series IMPORTED = new Series("point", "time");
+  private static final Series P99 = new Series("extra", "99th percentile");
+  private static final Series NON_BLOCKING = new Series("reverse", "non-blocking median");
 
   private GroupRenderer() {}
 
@@ -27,26 +31,21 @@ final class GroupRenderer {
     String name = result.getOperationName();
     writer.writeTitle(
         Character.toUpperCase(name.charAt(0)) + name.substring(1) + formatRanks(result));
-    writer.drawPlot(svg -> GroupPlots.drawGroupPlot(result, svg));
+    writer.drawPlot(svg -> drawSizes(result, svg));
+    Table<GroupMeasurement> table =
+        new Table<>(result.measurements()).addColumn("bytes", GroupMeasurement::bytes);
     if (result.importedDefinition().isPresent()) {
-      writer.writeTable(
-          List.of("bytes", "time us"),
-          result.measurements().stream()
-              .map(m -> List.of(Integer.toString(m.bytes()), formatNumber(m.medianMicros())))
-              .toList());
+      table.addColumn("time us", GroupMeasurement::medianMicros).writeTo(writer);
       writer.writeParagraph(result.getTimeDefinition().description());
       return;
     }
-    List<String> header = createRow("bytes", TIMING_HEADER);
-    header.addAll(List.of("non-blocking us", "overlap"));
-    List<List<String>> rows = new ArrayList<>();
-    for (GroupMeasurement measurement : result.measurements()) {
-      List<String> row =
-          createRow(Integer.toString(measurement.bytes()), formatTiming(measurement.time()));
-      row.addAll(measurement.overlap().map(GroupRenderer::formatOverlap).orElse(List.of("", "")));
-      rows.add(row);
-    }
-    writeFilledColumns(header, rows, writer);
+    addTimingColumns(table, GroupMeasurement::time)
+        .addColumn(
+            "non-blocking us",
+            m -> m.overlap().map(o -> formatNumber(o.nonBlocking().medianMicros())).orElse(""))
+        .addColumn(
+            "overlap", m -> m.overlap().map(o -> Formats.formatPercent(o.fraction())).orElse(""))
+        .writeTo(writer);
     writer.writeParagraph(result.getTimeDefinition().description());
     if (!result.unreachedBytes().isEmpty()) {
       writer.writeAlert(
@@ -66,15 +65,12 @@ final class GroupRenderer {
   static void renderOperations(OperationsResult result, ReportWriter writer) {
     int operationCount = result.measurements().size();
     writer.writeTitle(Formats.formatCount(operationCount, "operation") + formatRanks(result));
-    Map<String, GroupTiming> timeByName = new LinkedHashMap<>();
-    result.measurements().forEach(m -> timeByName.put(m.name(), m.time()));
-    writer.drawPlot(svg -> GroupPlots.drawSideBySide("operation", timeByName, svg));
-    writeFilledColumns(
-        createRow("operation", TIMING_HEADER),
-        result.measurements().stream()
-            .map(m -> createRow(m.name(), formatTiming(m.time())))
-            .toList(),
-        writer);
+    List<String> names = result.measurements().stream().map(OperationMeasurement::name).toList();
+    List<GroupTiming> times = result.measurements().stream().map(m -> m.time()).toList();
+    writer.drawPlot(svg -> Chart.drawCharts(plotTimes("Time", "operation", names, times, svg)));
+    Table<OperationMeasurement> table =
+        new Table<>(result.measurements()).addColumn("operation", OperationMeasurement::name);
+    addTimingColumns(table, OperationMeasurement::time).writeTo(writer);
     writer.writeParagraph(TimeDefinition.SLOWEST_RANK.description());
     if (operationCount > 1) {
       writer.writeParagraph(
@@ -86,43 +82,59 @@ final class GroupRenderer {
     }
   }
 
-  /** Writes a table without the columns that are empty in every row. It changes its arguments. */
-  static void writeFilledColumns(
-      List<String> header, List<List<String>> rows, ReportWriter writer) {
-    for (int index = header.size() - 1; index >= 0; index--) {
-      int column = index;
-      if (rows.stream().allMatch(row -> row.get(column).isEmpty())) {
-        header.remove(column);
-        rows.forEach(row -> row.remove(column));
-      }
-    }
-    writer.writeTable(header, rows);
-  }
-
-  static String formatRanks(Result result) {
+  private static String formatRanks(Result result) {
     int rankCount = result.conditions().ranks().size();
     return rankCount == 0 ? "" : " on " + Formats.formatCount(rankCount, "rank");
   }
 
-  private static List<String> createRow(String first, List<String> others) {
-    List<String> row = new ArrayList<>(List.of(first));
-    row.addAll(others);
-    return row;
+  private static <T> Table<T> addTimingColumns(Table<T> table, Function<T, GroupTiming> time) {
+    return table
+        .addColumn("median us", time.andThen(GroupTiming::medianMicros))
+        .addColumn("low us", time.andThen(t -> t.timing().lowMicros()))
+        .addColumn("high us", time.andThen(t -> t.timing().highMicros()))
+        .addColumn("p99 us", time.andThen(t -> t.hasP99() ? t.p99Micros() : ""))
+        .addColumn("repetitions", time.andThen(t -> t.timing().repetitions()))
+        .addColumn("slowest rank", time.andThen(GroupTiming::slowestRank));
   }
 
-  private static List<String> formatTiming(GroupTiming time) {
-    return List.of(
-        formatNumber(time.medianMicros()),
-        formatNumber(time.timing().lowMicros()),
-        formatNumber(time.timing().highMicros()),
-        time.hasP99() ? formatNumber(time.p99Micros()) : "",
-        Long.toString(time.timing().repetitions()),
-        Integer.toString(time.slowestRank()));
+  /** Draws time against size. Size 0 is omitted, since the axis is logarithmic. */
+  private static void drawSizes(GroupResult result, Markup svg) {
+    Chart chart = new Chart(svg, "Time", Axis::forMessageSizes, Axis.forLogarithms("microseconds"));
+    Series median = result.importedDefinition().isPresent() ? IMPORTED : MEDIAN;
+    for (GroupMeasurement point : result.measurements()) {
+      String size = Formats.formatSize(point.bytes());
+      if (point.bytes() > 0) {
+        addTiming(chart, median, point.bytes(), size, point.time());
+        point
+            .overlap()
+            .map(overlap -> overlap.nonBlocking().medianMicros())
+            .ifPresent(micros -> addPoint(chart, NON_BLOCKING, point.bytes(), size, micros));
+      }
+    }
+    Chart.drawCharts(chart);
   }
 
-  private static List<String> formatOverlap(GroupMeasurement.Overlap overlap) {
-    return List.of(
-        formatNumber(overlap.nonBlocking().medianMicros()),
-        Formats.formatPercent(overlap.fraction()));
+  /** Returns a chart of named times side by side. */
+  static Chart plotTimes(
+      String caption, String axisLabel, List<String> names, List<GroupTiming> times, Markup svg) {
+    Chart chart =
+        new Chart(
+            svg, caption, Axis.forNames(axisLabel, names), Axis.forLogarithms("microseconds"));
+    for (int index = 0; index < names.size(); index++) {
+      addTiming(chart, MEDIAN, index, names.get(index), times.get(index));
+    }
+    return chart;
+  }
+
+  private static void addTiming(Chart chart, Series median, int x, String name, GroupTiming time) {
+    chart.addInterval(Chart.INTERVAL, x, time.timing().lowMicros(), time.timing().highMicros());
+    if (time.hasP99()) {
+      addPoint(chart, P99, x, name, time.p99Micros());
+    }
+    addPoint(chart, median, x, name, time.medianMicros());
+  }
+
+  private static void addPoint(Chart chart, Series series, int x, String name, double micros) {
+    chart.addPoint(series, x, micros, name + ": " + Formats.formatMicros(micros));
   }
 }

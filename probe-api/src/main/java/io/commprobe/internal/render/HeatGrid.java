@@ -12,6 +12,7 @@ import io.commprobe.links.Verdict;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -42,8 +43,8 @@ final class HeatGrid {
     FAILED
   }
 
-  /** One direction of a link. */
-  record Cell(Link link, int sender, State state, float micros) {}
+  /** One direction of a link, and its position in the map. */
+  record Cell(Link link, int sender, State state, float micros, int row, int column) {}
 
   private final LinkReport report;
   private final boolean byHost;
@@ -94,8 +95,8 @@ final class HeatGrid {
     int rowA = rowOfRank[link.rankA()];
     int rowB = rowOfRank[link.rankB()];
     for (Quantity quantity : Quantity.values()) {
-      addCell(quantity, getIndex(quantity, rowA, rowB), link, link.rankA());
-      addCell(quantity, getIndex(quantity, rowB, rowA), link, link.rankB());
+      addCell(quantity, link, link.rankA(), rowA, rowB);
+      addCell(quantity, link, link.rankB(), rowB, rowA);
     }
   }
 
@@ -103,7 +104,7 @@ final class HeatGrid {
     return ((quantity == Quantity.LATENCY ? side : 0) + row) * side + column;
   }
 
-  private void addCell(Quantity quantity, int index, Link link, int sender) {
+  private void addCell(Quantity quantity, Link link, int sender, int row, int column) {
     float micros = quantity.getMicros(link, sender);
     if (micros == 0 && link.verdict() != Verdict.FAILED) {
       return;
@@ -115,10 +116,11 @@ final class HeatGrid {
           case FAILED -> State.FAILED;
           case SLOW -> isMarked(quantity, link, sender) ? State.SLOW : State.OK;
         };
+    int index = getIndex(quantity, row, column);
     Cell worst = cells[index];
     int order = worst == null ? 1 : state.compareTo(worst.state);
     if (worst == null || order > 0 || (order == 0 && micros > worst.micros)) {
-      cells[index] = new Cell(link, sender, state, micros);
+      cells[index] = new Cell(link, sender, state, micros, row, column);
     }
   }
 
@@ -173,9 +175,9 @@ final class HeatGrid {
   /** Returns the median time of a row's cells outside the diagonal, if any has a time. */
   Optional<Double> findMedianMicros(Quantity quantity, int row) {
     double[] times =
-        IntStream.range(0, side)
-            .filter(column -> column != row)
-            .mapToDouble(column -> findCell(quantity, row, column).map(Cell::micros).orElse(0f))
+        listCells(quantity, row, row + 1).stream()
+            .filter(cell -> cell.column != row)
+            .mapToDouble(Cell::micros)
             .filter(micros -> micros > 0)
             .toArray();
     return Optional.of(times).filter(all -> all.length > 0).map(OrderStatistics::computeMedian);
@@ -218,9 +220,11 @@ final class HeatGrid {
     return switchPaths.get(index);
   }
 
-  /** Returns a cell, unless none of its links was measured. */
-  Optional<Cell> findCell(Quantity quantity, int row, int column) {
-    return Optional.ofNullable(cells[getIndex(quantity, row, column)]);
+  /** Returns the cells of some rows, without those in which no link was measured. */
+  List<Cell> listCells(Quantity quantity, int fromRow, int toRow) {
+    return Arrays.stream(cells, getIndex(quantity, fromRow, 0), getIndex(quantity, toRow, 0))
+        .filter(Objects::nonNull)
+        .toList();
   }
 
   /** Returns the sentences that explain a cell. */

@@ -1,5 +1,7 @@
 package io.commprobe.internal.render;
 
+import static io.commprobe.internal.render.Markup.abbreviateName;
+
 import io.commprobe.internal.render.HeatGrid.Cell;
 import io.commprobe.internal.render.HeatGrid.Quantity;
 import io.commprobe.internal.render.HeatGrid.State;
@@ -8,7 +10,9 @@ import io.commprobe.links.Link;
 import io.commprobe.links.LinkReport;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
@@ -27,8 +31,6 @@ final class HeatMapPlot {
   private static final int MAX_RINGS = 24;
   private static final double[] SLOWDOWNS = {1.05, 1.15, 1.5, 2, 3, 5};
 
-  private record Marker(double x, double y, State state) {}
-
   private final LinkReport report;
   private final Markup svg;
   private final HeatGrid grid;
@@ -42,13 +44,9 @@ final class HeatMapPlot {
     grid = new HeatGrid(report, MAX_SIDE);
     faultyHosts = Set.copyOf(report.getFaultyHosts());
     cellPixels = MAP_PIXELS / grid.countRows();
-    margin =
-        14
-            + 7.5
-                * grid.getLabels().stream()
-                    .mapToInt(name -> formatLabel(name).length())
-                    .max()
-                    .orElse(0);
+    int labelLength =
+        grid.getLabels().stream().mapToInt(name -> formatLabel(name).length()).max().orElse(0);
+    margin = 14 + 7.5 * labelLength;
   }
 
   static void drawHeatMaps(LinkReport report, Markup svg) {
@@ -65,28 +63,24 @@ final class HeatMapPlot {
         quantity == Quantity.LATENCY ? "Latency in us" : "Bandwidth in MB/s" + size,
         (int) (margin + MAP_PIXELS + 12),
         (int) (margin + MAP_PIXELS + 24));
-    svg.openElement("g", "transform", "translate(" + (int) margin + " 20)")
-        .openElement("g", "class", "cells");
+    svg.openElement("g", "transform", "translate(" + (int) margin + " 20)");
+    svg.openElement("g", "class", "cells", "font-size", getValueFontSize());
     Optional<Double> reference = grid.findBestReferenceMicros(quantity);
-    List<Marker> markers = new ArrayList<>();
-    for (int row = 0; row < grid.countRows(); row++) {
-      for (int column = 0; column < grid.countRows(); column++) {
-        Cell cell = grid.findCell(quantity, row, column).orElse(null);
-        if (cell != null) {
-          int shade =
-              HeatGrid.countReached(SLOWDOWNS, reference.map(us -> cell.micros() / us).orElse(1.0));
-          drawCell(quantity, cell, shade, column * cellPixels, row * cellPixels)
-              .ifPresent(markers::add);
-        }
-      }
+    List<Cell> cells = grid.listCells(quantity, 0, grid.countRows());
+    for (Cell cell : cells) {
+      double slowdown = reference.map(micros -> cell.micros() / micros).orElse(1.0);
+      drawCell(quantity, cell, HeatGrid.countReached(SLOWDOWNS, slowdown));
     }
     svg.closeElement();
     drawAxes();
     drawSwitches();
-    for (Marker marker : markers) {
-      drawMarker(marker.state, marker.x, marker.y, Math.min(4.5, 0.3 * cellPixels));
-      if (cellPixels < 12 && markers.size() <= MAX_RINGS) {
-        svg.openCircle("ring", marker.x, marker.y, 10).closeElement();
+    List<Cell> bad = cells.stream().filter(cell -> cell.state().compareTo(State.OK) > 0).toList();
+    for (Cell cell : bad) {
+      double x = (cell.column() + 0.5) * cellPixels;
+      double y = (cell.row() + (showsValue(cell) ? 0.2 : 0.5)) * cellPixels;
+      drawMarker(cell.state(), x, y, Math.min(4.5, 0.3 * cellPixels));
+      if (cellPixels < 12 && bad.size() <= MAX_RINGS) {
+        svg.addCircle("ring", x, y, 10, "");
       }
     }
     svg.closeElement().closeElement();
@@ -94,37 +88,31 @@ final class HeatMapPlot {
     svg.closeElement();
   }
 
-  /** Draws a cell, and returns the marker of its verdict, which is drawn above all cells. */
-  private Optional<Marker> drawCell(Quantity quantity, Cell cell, int shade, double x, double y) {
-    boolean failed = cell.state() == State.FAILED;
-    // An overlap of 0.1 pixels hides the gaps that rounding would leave.
-    svg.openRectangle(failed ? "failed" : "s" + shade, x, y, cellPixels + 0.1, cellPixels + 0.1)
-        .addElement("title", formatTooltip(quantity, cell))
-        .closeElement();
-    double centerX = x + cellPixels / 2;
-    double centerY = y + cellPixels / 2;
-    if (!failed && cellPixels >= MIN_PIXELS_FOR_VALUE) {
+  private double getValueFontSize() {
+    return Math.min(13, 0.26 * cellPixels);
+  }
+
+  private boolean showsValue(Cell cell) {
+    return cell.state() != State.FAILED && cellPixels >= MIN_PIXELS_FOR_VALUE;
+  }
+
+  private void drawCell(Quantity quantity, Cell cell, int shade) {
+    double x = cell.column() * cellPixels;
+    double y = cell.row() * cellPixels;
+    double side = cellPixels + 0.1; // the overlap hides the gaps that rounding would leave
+    String style = cell.state() == State.FAILED ? "failed" : "s" + shade;
+    svg.addRectangle(style, x, y, side, side, formatTooltip(quantity, cell));
+    if (showsValue(cell)) {
       double value =
           quantity == Quantity.LATENCY
               ? cell.micros()
               : Link.toBytesPerSecond(report.bytes(), cell.micros()) / 1e6;
-      String style = shade > SLOWDOWNS.length / 2 ? "value light" : "value";
-      double fontSize = Math.min(13, 0.26 * cellPixels);
-      svg.addElement(
-          "text",
-          Formats.formatNumber(value, 3),
-          "class",
-          style,
-          "x",
-          centerX,
-          "y",
-          centerY + fontSize / 3,
-          "font-size",
-          fontSize);
-      centerY = y + cellPixels / 5;
+      svg.addLabel(
+          shade > SLOWDOWNS.length / 2 ? "value light" : "value",
+          x + cellPixels / 2,
+          y + cellPixels / 2 + getValueFontSize() / 3,
+          Formats.formatNumber(value, 3));
     }
-    return Optional.of(new Marker(centerX, centerY, cell.state()))
-        .filter(marker -> failed || marker.state == State.SLOW);
   }
 
   private String formatTooltip(Quantity quantity, Cell cell) {
@@ -150,7 +138,7 @@ final class HeatMapPlot {
 
   private void drawMarker(State state, double x, double y, double radius) {
     if (state == State.SLOW) {
-      svg.openCircle("slow", x, y, radius).closeElement();
+      svg.addCircle("slow", x, y, radius, "");
     } else {
       svg.addLine("cross", x - radius, y - radius, x + radius, y + radius);
       svg.addLine("cross", x - radius, y + radius, x + radius, y - radius);
@@ -178,7 +166,7 @@ final class HeatMapPlot {
     for (int row = 1; cellPixels >= LABEL_HEIGHT && row < grid.countRows(); row++) {
       drawBoundary("boundary", row * cellPixels);
     }
-    svg.openRectangle("frame", 0, 0, MAP_PIXELS, MAP_PIXELS).closeElement();
+    svg.addRectangle("frame", 0, 0, MAP_PIXELS, MAP_PIXELS, "");
   }
 
   /** Separates the switches, and names those above the map whose name fits. */
@@ -198,8 +186,7 @@ final class HeatMapPlot {
       }
       String name = path.isEmpty() ? "" : abbreviateName(path.get(path.size() - 1), LABEL_LENGTH);
       if (width >= 7 * name.length() && !name.isEmpty()) {
-        svg.addElement(
-            "text", name, "x", end * labelPixels - width / 2, "y", -6, "text-anchor", "middle");
+        svg.addLabel("middle", end * labelPixels - width / 2, -6, name);
       }
       start = end;
     }
@@ -210,8 +197,7 @@ final class HeatMapPlot {
   }
 
   private void drawLabel(String name, double x, double y) {
-    String style = faultyHosts.contains(name) ? "faulty" : "host";
-    svg.addElement("text", formatLabel(name), "class", style, "x", x, "y", y, "text-anchor", "end");
+    svg.addLabel(faultyHosts.contains(name) ? "end faulty" : "end", x, y, formatLabel(name));
   }
 
   // Most hosts have the same domain, so a long name loses that first.
@@ -220,47 +206,35 @@ final class HeatMapPlot {
     return abbreviateName(dropDomain ? name.substring(0, name.indexOf('.')) : name, LABEL_LENGTH);
   }
 
-  private static String abbreviateName(String name, int length) {
-    int half = length / 2;
-    return name.length() <= length
-        ? name
-        : name.substring(0, half - 1) + "…" + name.substring(name.length() - half);
-  }
-
   /** Labels each shade with the value at which it begins. */
   private void drawScale(Quantity quantity, double referenceMicros) {
-    svg.openElement("p", "class", "legend");
+    Map<String, Runnable> legend = new LinkedHashMap<>();
     for (int shade = 0; shade <= SLOWDOWNS.length; shade++) {
       String style = "s" + shade;
       double slowdown = shade == 0 ? 1 : SLOWDOWNS[shade - 1];
-      svg.addLegendEntry(
-          grid.formatValue(quantity, slowdown * referenceMicros)
-              + (shade == 0 ? " (1x)" : " (" + slowdown + "x)"),
-          () -> drawSwatch(style));
+      String value = grid.formatValue(quantity, slowdown * referenceMicros);
+      legend.put(value + (shade == 0 ? " (1x)" : " (" + slowdown + "x)"), () -> drawSwatch(style));
     }
-    svg.closeElement();
+    svg.addLegend(legend);
   }
 
   private void drawLegend() {
-    svg.openElement("p", "class", "legend");
-    svg.addLegendEntry("slow", () -> drawMarker(State.SLOW, 8, 8, 5));
-    svg.addLegendEntry(
+    Map<String, Runnable> legend = new LinkedHashMap<>();
+    legend.put("slow", () -> drawMarker(State.SLOW, 8, 8, 5));
+    legend.put(
         "failed",
         () -> {
           drawSwatch("failed");
           drawMarker(State.FAILED, 8, 8, 4);
         });
-    svg.addLegendEntry("not tested", () -> drawSwatch("untested"));
-    svg.closeElement();
-    svg.addElement(
-        "p",
+    legend.put("not tested", () -> drawSwatch("untested"));
+    svg.addLegend(legend);
+    svg.addNote(
         grid.getCaption()
-            + " A shade begins at its value. Thick lines separate switches. Hover over a cell for its values.",
-        "class",
-        "note");
+            + " A shade begins at its value. Thick lines separate switches. Hover over a cell for its values.");
   }
 
   private void drawSwatch(String style) {
-    svg.openRectangle(style, 0, 0, 16, 16).closeElement();
+    svg.addRectangle(style, 0, 0, 16, 16, "");
   }
 }

@@ -1,7 +1,6 @@
 package io.commprobe.internal.render;
 
 import static io.commprobe.internal.util.Formats.formatCount;
-import static io.commprobe.internal.util.Formats.formatNumber;
 
 import io.commprobe.internal.util.Formats;
 import io.commprobe.links.LinkCriteria;
@@ -34,11 +33,12 @@ final class LinkRenderer {
     FindingRenderer.renderBadLinks(report, writer);
     writer.writeHeading("Links");
     writer.writeProperties(describeTest(report));
-    if (!report.tiers().isEmpty()) {
-      writer.writeTable(
-          List.of("tier", "links", "reference latency us", "reference MB/s"),
-          report.tiers().stream().map(LinkRenderer::createTierRow).toList());
-    }
+    new Table<>(report.tiers())
+        .addColumn("tier", Tier::name)
+        .addColumn("links", Tier::links)
+        .addMeasured("reference latency us", Tier::latencyMicros)
+        .addMeasured("reference MB/s", tier -> tier.bandwidthBytesPerSecond() / 1e6)
+        .writeTo(writer);
     if (!report.rounds().isEmpty()) {
       renderRounds(report.rounds(), writer);
     }
@@ -72,41 +72,24 @@ final class LinkRenderer {
     return properties;
   }
 
-  private static List<String> createTierRow(Tier tier) {
-    return List.of(
-        tier.name(),
-        Long.toString(tier.links()),
-        formatCell(tier.latencyMicros()),
-        formatCell(tier.bandwidthBytesPerSecond() / 1e6));
-  }
-
-  /** A value that was not measured is 0. */
-  private static String formatCell(double value) {
-    return value > 0 ? formatNumber(value) : "-";
-  }
-
   private static void renderRounds(List<RoundSummary> rounds, ReportWriter writer) {
     int listedCount = rounds.size() <= MAX_LISTED_ROUNDS ? rounds.size() : MAX_LISTED_ROUNDS / 2;
     writer.writeHeading(
         listedCount == rounds.size()
             ? "Rounds"
             : "Rounds: the " + listedCount + " of " + rounds.size() + " with the slowest links");
-    writer.writeTable(
-        List.of("round", "links", "worst latency us", "worst MB/s", "total MB/s"),
+    List<RoundSummary> listed =
         rounds.stream()
             .sorted(Comparator.comparingDouble(RoundSummary::minBytesPerSecond))
             .limit(listedCount)
             .sorted(Comparator.comparingLong(RoundSummary::round))
-            .map(LinkRenderer::createRoundRow)
-            .toList());
-  }
-
-  private static List<String> createRoundRow(RoundSummary round) {
-    return List.of(
-        Long.toString(round.round()),
-        Integer.toString(round.links()),
-        formatCell(round.maxLatencyMicros()),
-        formatCell(round.minBytesPerSecond() / 1e6),
-        formatCell(round.totalBytesPerSecond() / 1e6));
+            .toList();
+    new Table<>(listed)
+        .addColumn("round", RoundSummary::round)
+        .addColumn("links", RoundSummary::links)
+        .addMeasured("worst latency us", RoundSummary::maxLatencyMicros)
+        .addMeasured("worst MB/s", round -> round.minBytesPerSecond() / 1e6)
+        .addMeasured("total MB/s", round -> round.totalBytesPerSecond() / 1e6)
+        .writeTo(writer);
   }
 }

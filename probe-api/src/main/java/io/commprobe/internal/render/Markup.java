@@ -3,6 +3,7 @@ package io.commprobe.internal.render;
 import io.commprobe.internal.util.Formats;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.Map;
 
 /**
  * Builds HTML and inline SVG. Text and attribute values are always escaped. Attributes are given as
@@ -35,7 +36,7 @@ final class Markup {
     return openElement(tag, attributes).addText(text).closeElement();
   }
 
-  Markup addText(String text) {
+  private Markup addText(String text) {
     for (char c : Formats.escapeControlCharacters(text).toCharArray()) {
       switch (c) {
         case '<' -> html.append("&lt;");
@@ -60,26 +61,48 @@ final class Markup {
         .closeElement();
   }
 
-  /** Opens a rectangle, which may be given a title to show on hover. */
-  Markup openRectangle(String style, double x, double y, double width, double height) {
-    return openElement("rect", "class", style, "x", x, "y", y, "width", width, "height", height);
+  Markup addRectangle(
+      String style, double x, double y, double width, double height, String tooltip) {
+    openElement("rect", "class", style, "x", x, "y", y, "width", width, "height", height);
+    return closeShape(tooltip);
   }
 
-  /** Opens a circle, which may be given a title to show on hover. */
-  Markup openCircle(String style, double x, double y, double radius) {
-    return openElement("circle", "class", style, "cx", x, "cy", y, "r", radius);
+  Markup addCircle(String style, double x, double y, double radius, String tooltip) {
+    return openElement("circle", "class", style, "cx", x, "cy", y, "r", radius).closeShape(tooltip);
   }
 
-  /** Adds an entry to a legend, with a symbol that is drawn in a square of 16 pixels. */
-  void addLegendEntry(String label, Runnable symbol) {
-    openElement("span").openElement("svg", "viewBox", "0 0 16 16");
-    symbol.run();
-    closeElement().addText(label).closeElement();
+  private Markup closeShape(String tooltip) {
+    return (tooltip.isEmpty() ? this : addElement("title", tooltip)).closeElement();
   }
 
-  /** Adds an entry to a legend for the points of a chart that have {@code style}. */
-  void addLegendPoint(String label, String style) {
-    addLegendEntry(label, () -> openCircle(style, 8, 8, 3.5).closeElement());
+  /** Adds a text to an SVG. Its style includes its anchor: "start", "middle" or "end". */
+  Markup addLabel(String style, double x, double y, String text) {
+    return addElement("text", text, "class", style, "x", x, "y", y);
+  }
+
+  /** Adds a legend. Each symbol draws itself in a square of 16 pixels. */
+  void addLegend(Map<String, Runnable> symbolByLabel) {
+    openElement("p", "class", "legend");
+    symbolByLabel.forEach(
+        (label, symbol) -> {
+          openElement("span").openElement("svg", "viewBox", "0 0 16 16");
+          symbol.run();
+          closeElement().addText(label).closeElement();
+        });
+    closeElement();
+  }
+
+  /** Adds a paragraph in small print. */
+  void addNote(String text) {
+    addElement("p", text, "class", "note");
+  }
+
+  /** Shortens a name in the middle, since host names differ at their ends. */
+  static String abbreviateName(String name, int length) {
+    int half = length / 2;
+    return name.length() <= length
+        ? name
+        : name.substring(0, half - 1) + "…" + name.substring(name.length() - half);
   }
 
   @Override

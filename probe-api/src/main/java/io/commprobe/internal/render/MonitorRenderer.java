@@ -1,25 +1,26 @@
 package io.commprobe.internal.render;
 
 import io.commprobe.internal.util.Formats;
+import io.commprobe.monitor.LinkEvent;
 import io.commprobe.monitor.LinkEvent.Speed;
 import io.commprobe.monitor.LinkSample;
 import io.commprobe.monitor.MonitorSnapshot;
 import io.commprobe.monitor.MonitorSnapshot.Coverage;
 import io.commprobe.monitor.MonitorSnapshot.HostState;
-import io.commprobe.monitor.StepTimes;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 
 /** Renders a monitor's snapshot: open faults, the step, events, and the slowest hosts and links. */
 final class MonitorRenderer {
   private static final int MAX_HOST_ROWS = 32;
   private static final int MAX_LINK_ROWS = 16;
+  private static final int MAX_BAR_ROWS = 10;
   private static final String FAULT = "FAULT";
 
   private MonitorRenderer() {}
@@ -44,34 +45,65 @@ final class MonitorRenderer {
     writer.writeProperties(describeCoverage(snapshot));
     if (snapshot.step().isPresent() && snapshot.baselineStep().isPresent()) {
       writer.writeHeading("Step");
-      writer.writeTable(
-          List.of("ms", "computation", "waiting for the slowest rank", "communication", "total"),
-          List.of(
-              formatStep("now", snapshot.step().get()),
-              formatStep("baseline", snapshot.baselineStep().get())));
+      new Table<>(
+              List.of(
+                  Map.entry("now", snapshot.step().get()),
+                  Map.entry("baseline", snapshot.baselineStep().get())))
+          .addColumn("ms", Map.Entry::getKey)
+          .addColumn("computation", row -> formatMillis(row.getValue().computeMicros()))
+          .addColumn(
+              "waiting for the slowest rank", row -> formatMillis(row.getValue().waitMicros()))
+          .addColumn("communication", row -> formatMillis(row.getValue().communicationMicros()))
+          .addColumn("total", row -> formatMillis(row.getValue().totalMicros()))
+          .writeTo(writer);
     }
     if (!snapshot.timeline().isEmpty()) {
       writer.writeHeading("Timeline");
-      writer.drawPlot(svg -> TimelinePlot.draw(snapshot, svg));
-      writer.writeTable(
-          List.of("s", "event"),
-          snapshot.timeline().stream()
-              .map(event -> List.of(formatSeconds(event.elapsed(), 1), event.toString()))
-              .toList());
+      writer.drawPlot(svg -> drawTimeline(snapshot, svg));
+      new Table<>(snapshot.timeline())
+          .addColumn("s", event -> formatSeconds(event.elapsed(), 1))
+          .addColumn("event", LinkEvent::toString)
+          .writeTo(writer);
     }
     List<Row> hosts = snapshot.hosts().stream().map(host -> createRow(snapshot, host)).toList();
-    writeTable(writer, "Hosts", "host", MAX_HOST_ROWS, hosts);
+    renderRows(writer, "Hosts", "host", MAX_HOST_ROWS, hosts);
     List<Row> links = snapshot.links().stream().map(link -> createRow(snapshot, link)).toList();
-    writeTable(writer, "Links", "link", MAX_LINK_ROWS, links);
+    renderRows(writer, "Links", "link", MAX_LINK_ROWS, links);
   }
 
-  private static List<String> formatStep(String name, StepTimes step) {
-    return List.of(
-        name,
-        Formats.formatFixed(step.computeMicros() / 1e3, 3),
-        Formats.formatFixed(step.waitMicros() / 1e3, 3),
-        Formats.formatFixed(step.communicationMicros() / 1e3, 3),
-        Formats.formatFixed(step.totalMicros() / 1e3, 3));
+  private static String formatMillis(double micros) {
+    return Formats.formatFixed(micros / 1e3, 3);
+  }
+
+  /** Draws each fault as a bar over time, with one row for each of the latest components. */
+  private static void drawTimeline(MonitorSnapshot snapshot, Markup svg) {
+    List<LinkEvent> events = new ArrayList<>(snapshot.timeline());
+    Collections.reverse(events);
+    List<String> rows =
+        events.stream().map(LinkEvent::describeComponent).distinct().limit(MAX_BAR_ROWS).toList();
+    double endSeconds = Math.max(1, snapshot.elapsed().toMillis() / 1e3);
+    Chart chart =
+        new Chart(
+            svg,
+            "Faults: red while open, blue if recovered",
+            (min, max) -> Axis.createLinear("time since the monitor's start (s)", 0, endSeconds),
+            (min, max) -> new Axis("", 0, rows.size(), false, Map.of()));
+    rows.forEach(component -> chart.addText(0, rows.indexOf(component) + 0.5, component));
+    // Going back in time, a recovery gives the end of the bar that the next event begins.
+    Map<String, Double> recoverySeconds = new HashMap<>();
+    for (LinkEvent event : events) {
+      String component = event.describeComponent();
+      double seconds = event.elapsed().toMillis() / 1e3;
+      double top = rows.indexOf(component) + 0.5;
+      if (event.change() == LinkEvent.Change.RECOVERED) {
+        recoverySeconds.put(component, seconds);
+      } else if (top > 0) {
+        String style = recoverySeconds.containsKey(component) ? "bar" : "failed";
+        double end = recoverySeconds.getOrDefault(component, endSeconds);
+        chart.addBar(style, seconds, end, top - 0.04 * rows.size(), top, event.toString());
+      }
+    }
+    Chart.drawCharts(chart);
   }
 
   private static Map<String, String> describeCoverage(MonitorSnapshot snapshot) {
@@ -81,12 +113,8 @@ final class MonitorRenderer {
     properties.put("links measured", coverage.measuredLinks() + " of " + coverage.totalLinks());
     properties.put(
         "rounds",
-        snapshot.statistics().rounds()
-            + " measured, "
-            + coverage.skippedRounds()
-            + " skipped, "
-            + snapshot.statistics().failures()
-            + " failed");
+        (snapshot.statistics().rounds() + " measured, " + coverage.skippedRounds() + " skipped, ")
+            + (snapshot.statistics().failures() + " failed"));
     properties.put("last round", formatSeconds(coverage.sinceLastRound(), 3) + " s ago");
     properties.put("time spent", formatSeconds(snapshot.statistics().spent(), 3) + " s");
     properties.put("message size", Formats.formatSize(snapshot.bytes()));
@@ -104,21 +132,6 @@ final class MonitorRenderer {
           : Math.max(
               baseline.latencyMicros() == 0 ? 0 : now.latencyMicros() / baseline.latencyMicros(),
               baseline.bandwidthBytesPerSecond() / now.bandwidthBytesPerSecond());
-    }
-
-    List<String> formatCells() {
-      return List.of(
-          name,
-          formatValue(now.latencyMicros()),
-          formatValue(baseline.latencyMicros()),
-          formatValue(now.bandwidthBytesPerSecond() / 1e6),
-          formatValue(baseline.bandwidthBytesPerSecond() / 1e6),
-          age,
-          state);
-    }
-
-    private static String formatValue(double value) {
-      return value == 0 ? "-" : Formats.formatNumber(value);
     }
   }
 
@@ -147,7 +160,7 @@ final class MonitorRenderer {
     return hasFault ? FAULT : isPending ? "retest pending" : "ok";
   }
 
-  private static void writeTable(
+  private static void renderRows(
       ReportWriter writer, String heading, String nameColumn, int maxRows, List<Row> rows) {
     List<Row> shown = new ArrayList<>(rows);
     if (rows.size() > maxRows) {
@@ -155,14 +168,15 @@ final class MonitorRenderer {
           Comparator.comparing((Row row) -> row.state().equals("ok"))
               .thenComparingDouble(row -> -row.computeSlowdown()));
     }
-    writer.writeHeading(
-        heading + (rows.size() > maxRows ? ": the " + maxRows + " worst of " + rows.size() : ""));
-    writer.writeTable(
-        List.of(nameColumn, "latency us", "baseline us", "MB/s", "baseline MB/s", "age s", "state"),
-        shown.stream().limit(maxRows).map(Row::formatCells).toList(),
-        IntStream.range(0, shown.size())
-            .filter(i -> shown.get(i).state().equals(FAULT))
-            .boxed()
-            .collect(Collectors.toSet()));
+    Table.beginSection(writer, heading, shown, maxRows)
+        .addColumn(nameColumn, Row::name)
+        .addMeasured("latency us", row -> row.now.latencyMicros())
+        .addMeasured("baseline us", row -> row.baseline.latencyMicros())
+        .addMeasured("MB/s", row -> row.now.bandwidthBytesPerSecond() / 1e6)
+        .addMeasured("baseline MB/s", row -> row.baseline.bandwidthBytesPerSecond() / 1e6)
+        .addColumn("age s", Row::age)
+        .addColumn("state", Row::state)
+        .highlightRows(row -> row.state.equals(FAULT))
+        .writeTo(writer);
   }
 }

@@ -3,17 +3,19 @@ package io.commprobe.internal.render;
 import io.commprobe.internal.util.Formats;
 import io.commprobe.placement.Placement;
 import io.commprobe.placement.Placement.Load;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
-import java.util.TreeMap;
+import java.util.function.ToDoubleFunction;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Renders a placement: its predicted gain, and the traffic of the adapters and uplinks. */
 final class PlacementRenderer {
   /** The busiest adapters that the table lists, and as many uplinks. The plot has all. */
   private static final int MAX_ROWS = 8;
+
+  private static final Chart.Series BEFORE = new Chart.Series("extra", "before, if different");
+  private static final Chart.Series AFTER = new Chart.Series("point", "after");
 
   private PlacementRenderer() {}
 
@@ -30,60 +32,39 @@ final class PlacementRenderer {
             + (spare.isEmpty()
                 ? ""
                 : " Spare ranks: " + Formats.formatList(spare, MAX_ROWS) + "."));
-    List<List<String>> rows = new ArrayList<>();
-    for (String kind : List.of("adapter", "uplink")) {
-      List<Load> loads =
-          placement.loads().stream()
-              .filter(load -> load.uplink() == kind.equals("uplink"))
-              .toList();
-      if (!loads.isEmpty()) {
-        writer.drawPlot(svg -> drawLoads(kind, loads, svg));
-      }
-      loads.stream()
-          .sorted(Comparator.comparingDouble(PlacementRenderer::computeMaxTime).reversed())
-          .limit(MAX_ROWS)
-          .forEach(load -> rows.add(createRow(kind, load)));
-    }
-    writer.writeTable(List.of("busiest links", "MB/s", "bytes before", "bytes after"), rows);
+    List<Load> adapters = placement.loads().stream().filter(load -> !load.uplink()).toList();
+    List<Load> uplinks = placement.loads().stream().filter(Load::uplink).toList();
+    writer.drawPlot(
+        svg ->
+            Chart.drawCharts(
+                plotLoads("adapter", adapters, svg), plotLoads("uplink", uplinks, svg)));
+    new Table<>(Stream.concat(selectBusiest(adapters), selectBusiest(uplinks)).toList())
+        .addColumn("busiest links", l -> (l.uplink() ? "uplink of " : "adapter of ") + l.name())
+        .addColumn("MB/s", load -> load.bytesPerSecond() > 0 ? load.bytesPerSecond() / 1e6 : "")
+        .addColumn("bytes before", Load::bytesBefore)
+        .addColumn("bytes after", Load::bytesAfter)
+        .writeTo(writer);
   }
 
-  private static double computeMaxTime(Load load) {
-    return Math.max(load.bytesBefore(), load.bytesAfter()) / Math.max(1, load.bytesPerSecond());
+  private static Stream<Load> selectBusiest(List<Load> loads) {
+    ToDoubleFunction<Load> time =
+        load ->
+            Math.max(load.bytesBefore(), load.bytesAfter()) / Math.max(1, load.bytesPerSecond());
+    return loads.stream().sorted(Comparator.comparingDouble(time).reversed()).limit(MAX_ROWS);
   }
 
-  private static List<String> createRow(String kind, Load load) {
-    return List.of(
-        kind + " of " + load.name(),
-        load.bytesPerSecond() > 0 ? Formats.formatMegabytes(load.bytesPerSecond()) : "",
-        Long.toString(load.bytesBefore()),
-        Long.toString(load.bytesAfter()));
-  }
-
-  private static void drawLoads(String kind, List<Load> loads, Markup svg) {
-    long maxBytes = 1;
-    Map<Double, String> ticks = new TreeMap<>();
-    for (int i = 0; i < loads.size(); i++) {
-      maxBytes =
-          Math.max(maxBytes, Math.max(loads.get(i).bytesBefore(), loads.get(i).bytesAfter()));
-      if (i % (loads.size() / 5 + 1) == 0) {
-        ticks.put(i + 0.5, loads.get(i).name());
-      }
-    }
+  private static Chart plotLoads(String kind, List<Load> loads, Markup svg) {
     Chart chart =
-        Chart.openChart(
+        new Chart(
             svg,
             "Traffic of each " + kind,
-            new Axis(kind, 0, loads.size(), false, ticks),
-            Axis.createLinear("kB in one exchange", 0, 1.1 * maxBytes / 1e3));
-    for (int i = 0; i < loads.size(); i++) {
-      Load load = loads.get(i);
-      chart.drawPoint("extra", i + 0.5, load.bytesBefore() / 1e3, load.name() + " before");
-      chart.drawPoint("point", i + 0.5, load.bytesAfter() / 1e3, load.name() + " after");
+            Axis.forNames(kind, loads.stream().map(Load::name).toList()),
+            Axis.forValuesFromZero("kB in one exchange"));
+    for (int index = 0; index < loads.size(); index++) {
+      Load load = loads.get(index);
+      chart.addPoint(BEFORE, index, load.bytesBefore() / 1e3, load.name() + " before");
+      chart.addPoint(AFTER, index, load.bytesAfter() / 1e3, load.name() + " after");
     }
-    chart.closeChart();
-    svg.openElement("p", "class", "legend");
-    svg.addLegendPoint("before, if different", "extra");
-    svg.addLegendPoint("after", "point");
-    svg.closeElement();
+    return chart;
   }
 }

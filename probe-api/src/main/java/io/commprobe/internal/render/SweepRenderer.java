@@ -1,7 +1,6 @@
 package io.commprobe.internal.render;
 
 import static io.commprobe.internal.util.Formats.formatBandwidth;
-import static io.commprobe.internal.util.Formats.formatMegabytes;
 import static io.commprobe.internal.util.Formats.formatNumber;
 import static io.commprobe.internal.util.Formats.formatPercent;
 import static java.util.stream.Collectors.joining;
@@ -19,7 +18,6 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Function;
 
 /** Renders a sweep and its fits. */
 public final class SweepRenderer {
@@ -90,9 +88,13 @@ public final class SweepRenderer {
     writer.writeProperties(line);
     if (model.segments().size() > 1) {
       writer.writeHeading("Segments between protocol switches");
-      writer.writeTable(
-          List.of("from bytes", "to bytes", "latency us", "MB/s", "residual"),
-          model.segments().stream().map(SweepRenderer::formatSegment).toList());
+      new Table<>(model.segments())
+          .addColumn("from bytes", LinearFit::fromBytes)
+          .addColumn("to bytes", LinearFit::toBytes)
+          .addColumn("latency us", LinearFit::latencyMicros)
+          .addMeasured("MB/s", s -> s.microsPerByte() == 0 ? 0 : s.bandwidthBytesPerSecond() / 1e6)
+          .addColumn("residual", s -> formatPercent(s.residualError()))
+          .writeTo(writer);
     }
   }
 
@@ -112,39 +114,20 @@ public final class SweepRenderer {
         : "";
   }
 
-  private static List<String> formatSegment(LinearFit line) {
-    return List.of(
-        Long.toString(line.fromBytes()),
-        Long.toString(line.toBytes()),
-        formatNumber(line.latencyMicros()),
-        line.microsPerByte() == 0 ? "-" : formatMegabytes(line.bandwidthBytesPerSecond()),
-        formatPercent(line.residualError()));
-  }
-
-  // A column that would be empty in every row is omitted.
   private static void renderTable(List<Measurement> measurements, ReportWriter writer) {
     boolean pingPong = measurements.get(0).conditions().mode() == Mode.PING_PONG;
-    Map<String, Function<Measurement, String>> columns = new LinkedHashMap<>();
-    columns.put("bytes", m -> Integer.toString(m.bytes()));
-    columns.put(pingPong ? "one-way us" : "us/message", m -> formatNumber(m.oneWayMicros()));
-    columns.put(
-        "95% low", m -> m.timing().samples() > 1 ? formatNumber(m.timing().lowMicros()) : "");
-    columns.put(
-        "95% high", m -> m.timing().samples() > 1 ? formatNumber(m.timing().highMicros()) : "");
-    columns.put("MB/s", m -> formatMegabytes(m.bandwidthBytesPerSecond()));
-    columns.put(
-        "reverse MB/s",
-        m -> m.reverse().map(t -> formatNumber(m.bytes() / t.medianMicros())).orElse(""));
-    columns.put("messages/s", m -> pingPong ? "" : formatNumber(m.messagesPerSecond()));
-    columns.put("notes", SweepRenderer::formatNotes);
-    columns
-        .values()
-        .removeIf(column -> measurements.stream().map(column).allMatch(String::isEmpty));
-    writer.writeTable(
-        List.copyOf(columns.keySet()),
-        measurements.stream()
-            .map(m -> columns.values().stream().map(c -> c.apply(m)).toList())
-            .toList());
+    new Table<>(measurements)
+        .addColumn("bytes", Measurement::bytes)
+        .addColumn(pingPong ? "one-way us" : "us/message", Measurement::oneWayMicros)
+        .addColumn("95% low", m -> m.timing().samples() > 1 ? m.timing().lowMicros() : "")
+        .addColumn("95% high", m -> m.timing().samples() > 1 ? m.timing().highMicros() : "")
+        .addColumn("MB/s", m -> m.bandwidthBytesPerSecond() / 1e6)
+        .addColumn(
+            "reverse MB/s",
+            m -> m.reverse().map(t -> formatNumber(m.bytes() / t.medianMicros())).orElse(""))
+        .addColumn("messages/s", m -> pingPong ? "" : m.messagesPerSecond())
+        .addColumn("notes", SweepRenderer::formatNotes)
+        .writeTo(writer);
   }
 
   private static String formatNotes(Measurement m) {

@@ -14,7 +14,7 @@ import java.util.stream.IntStream;
 final class TerminalHeatMap {
   private static final int MAX_SIDE = 32;
   private static final int MAX_SEPARATED_SWITCHES = 8;
-  private static final String SYMBOLS = ".:+*#X";
+  private static final String SYMBOLS = " .:+*#X";
   private static final int[] BACKGROUNDS = {254, 153, 111, 69, 214, 201};
   private static final double[] SLOWDOWNS = {1.25, 1.5, 2};
 
@@ -35,9 +35,10 @@ final class TerminalHeatMap {
     List<String> lines = new ArrayList<>();
     for (int row = 0; row < grid.countRows(); row++) {
       StringBuilder line = new StringBuilder();
-      for (int column = 0; column < grid.countRows(); column++) {
+      int[] levels = findLevels(grid, row);
+      for (int column = 0; column < levels.length; column++) {
         line.append(separated && column > 0 && startsSwitch(grid, column) ? "| " : "");
-        line.append(renderCell(grid, row, column, color));
+        line.append(formatSymbol(levels[column], color));
       }
       line.append(String.format(Locale.ROOT, " %-" + labelWidth + "s", labels.get(row)));
       for (Quantity quantity : quantities) {
@@ -75,28 +76,30 @@ final class TerminalHeatMap {
     return row == 0 || !grid.getSwitchPath(row * step).equals(grid.getSwitchPath((row - 1) * step));
   }
 
-  private static String renderCell(HeatGrid grid, int row, int column, boolean color) {
-    int level = -1;
+  /** Returns for each column the index of its worst quantity's symbol. */
+  private static int[] findLevels(HeatGrid grid, int row) {
+    int[] levels = new int[grid.countRows()];
     for (Quantity quantity : Quantity.values()) {
-      level =
-          Math.max(
-              level,
-              grid.findCell(quantity, row, column)
-                  .map(cell -> getLevel(grid, quantity, cell))
-                  .orElse(-1));
+      for (Cell cell : grid.listCells(quantity, row, row + 1)) {
+        levels[cell.column()] = Math.max(levels[cell.column()], getLevel(grid, quantity, cell));
+      }
     }
-    if (level < 0) {
-      return "  ";
-    }
+    return levels;
+  }
+
+  private static String formatSymbol(int level, boolean color) {
     String symbol = SYMBOLS.charAt(level) + " ";
-    return color ? "\033[30;48;5;" + BACKGROUNDS[level] + "m" + symbol + "\033[0m" : symbol;
+    return color && level > 0
+        ? "\033[30;48;5;" + BACKGROUNDS[level - 1] + "m" + symbol + "\033[0m"
+        : symbol;
   }
 
   private static int getLevel(HeatGrid grid, Quantity quantity, Cell cell) {
     return switch (cell.state()) {
       case OK, CONTENDED ->
-          HeatGrid.countReached(
-              SLOWDOWNS, grid.computeSlowdown(quantity, cell.link(), cell.sender()));
+          1
+              + HeatGrid.countReached(
+                  SLOWDOWNS, grid.computeSlowdown(quantity, cell.link(), cell.sender()));
       case SLOW -> SYMBOLS.indexOf('#');
       case FAILED -> SYMBOLS.indexOf('X');
     };

@@ -50,17 +50,11 @@ final class TopologyRenderer {
         ("The hosts form " + Formats.formatCount(groups.size(), "group") + ", " + source + ".")
             + (groups.size() > MAX_LISTED_SWITCHES ? " The JSON format lists all of them." : ""));
     if (groups.size() > 1 || report.topology().isKnown()) {
-      writer.writeTable(
-          List.of("switches", "hosts", "names"),
-          groups.entrySet().stream()
-              .limit(MAX_LISTED_SWITCHES)
-              .map(
-                  group ->
-                      List.of(
-                          String.join(" / ", group.getKey()),
-                          Integer.toString(group.getValue().size()),
-                          Formats.formatList(group.getValue(), MAX_LISTED_HOSTS)))
-              .toList());
+      new Table<>(groups.entrySet().stream().limit(MAX_LISTED_SWITCHES).toList())
+          .addColumn("switches", group -> String.join(" / ", group.getKey()))
+          .addColumn("hosts", group -> group.getValue().size())
+          .addColumn("names", group -> Formats.formatList(group.getValue(), MAX_LISTED_HOSTS))
+          .writeTo(writer);
     }
   }
 }
