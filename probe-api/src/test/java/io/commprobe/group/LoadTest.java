@@ -138,6 +138,31 @@ class LoadTest {
         .containsExactlyInAnyOrder(2L, 2L, 2L, 2L, 4L, 4L);
   }
 
+  @Test
+  void distinguishesSwitchesOfOneNameBelowDifferentParents() {
+    Function<String, List<String>> paths =
+        host ->
+            List.of(
+                "pod" + Integer.parseInt(host.substring(1)) / 4,
+                "leaf" + Integer.parseInt(host.substring(1)) / 2 % 2);
+    Function<String, List<String>> uniquePaths =
+        paths.andThen(path -> List.of(path.get(0), String.join("/", path)));
+    LoadResult load =
+        measureLoad(
+            createNetwork(8, 1, 12e9).switches(uniquePaths, name -> 5e9), createTopology(8, paths));
+    assertThat(load.switches())
+        .allSatisfy(uplink -> assertRate(uplink.bytesPerSecond(), 5e9))
+        .extracting(LoadResult.Switch::name)
+        .containsExactly("pod0", "pod0/leaf0", "pod0/leaf1", "pod1", "pod1/leaf0", "pod1/leaf1");
+  }
+
+  @Test
+  void reportHasOneDefinitionOfTheMedianHost() {
+    assertThat(TextReport.of(LoadResult.of(Map.of("a", 1e9, "b", 3e9), 0, 0)))
+        .contains("2000 MB/s (median)")
+        .containsPattern("(?m)^ +1 +2000 +0$");
+  }
+
   /** A timed message crosses two full uplinks, each with a queue of {@code queueBytes}. */
   @ParameterizedTest
   @CsvSource({"4, 1, 0", "4, 1, 50000", "8, 2, 20000", "8, 1, 1000000", "20, 1, 100000"})
@@ -180,13 +205,15 @@ class LoadTest {
   }
 
   @Test
-  void exhaustedBudgetStillGivesEveryPart() {
+  void exhaustedBudgetStillGivesTrueRates() {
     LoadResult load =
         SimulatedJob.run(
                 createNetwork(4, 1, 1e9).adapters(12e6),
                 ProbeOptions.builder().budget(Duration.ofMillis(1)),
                 (probe, comm) -> probe.measureLoad())
             .get(0);
+    assertThat(load.hosts()).allSatisfy(host -> assertRate(host.getBytesPerSecond(), 12e6));
+    assertRate(load.bisectionBytesPerSecond(), 2 * 12e6);
     assertThat(load.latencies()).hasSize(3);
     assertThat(load.congestionFactor()).isPositive();
   }
@@ -228,7 +255,7 @@ class LoadTest {
     assertThat(TextReport.of(load))
         .containsPattern("congestion factor +1[01]\\.\\d\\d")
         .containsPattern("<b>rack1 +2 +49\\d\\d +3\\.9\\d");
-    assertThat(HtmlReport.of(load).split("<figure>", -1)).hasSize(4);
+    assertThat(HtmlReport.of(load).split("<figure>", -1)).hasSize(5);
     assertThat(HtmlReport.of(load)).doesNotContain("<b>rack");
     assertThat(TextReport.of(LoadResult.of(Map.of("a", 1e9), 0, 0))).contains("1000 MB/s");
   }

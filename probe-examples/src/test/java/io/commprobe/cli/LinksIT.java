@@ -77,9 +77,8 @@ class LinksIT {
     LinkReport report =
         runLinks("--rate 400 --hosts 2 --slots 3", 0, "--bisection", "--group-by-host");
 
-    // The shaper stops while a hypervisor has the cores, so only the upper bound is exact.
     assertThat(report.aggregateBytesPerSecond() / (400 * PAYLOAD_BYTES_PER_MEGABIT))
-        .isBetween(0.6, 1.02);
+        .isBetween(0.95, 1.02);
   }
 
   @Test

@@ -1,27 +1,28 @@
 package io.commprobe.internal.load;
 
+import io.commprobe.internal.sampling.LoadMeter.HostPair;
 import io.commprobe.internal.util.HostIndex;
 import io.commprobe.links.Topology;
 import java.util.ArrayList;
 import java.util.BitSet;
-import java.util.Collections;
+import java.util.Collection;
 import java.util.Comparator;
-import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.function.BiPredicate;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 
 /** Chooses which host sends to which. Hosts are numbers of a {@link HostIndex}. It is pure. */
 final class HostPairing {
   /** In a switch's turn, the receivers' uplinks have twice the capacity of the senders'. */
-  static final int SWITCH_TURN_COUNT = 3;
+  private static final int SWITCH_TURN_COUNT = 3;
 
   /** A partner is sought this far on each side, so that planning takes linear time. */
   private static final int SEARCH_DISTANCE = 8;
-
-  /** A stream from each rank of one host to the rank at the same position on another. */
-  record Pair(int sender, int receiver) {}
 
   /** All hosts, with those below one switch next to each other. */
   final List<Integer> order;
@@ -43,55 +44,29 @@ final class HostPairing {
     return topology.getSwitchPath(hosts.getName(host));
   }
 
-  /** Returns how many ranks of a pair can stream. */
-  int countStreams(Pair pair) {
-    int senderCount = hosts.getRanks(pair.sender).size();
-    return pair.sender == pair.receiver
-        ? senderCount / 2
-        : Math.min(senderCount, hosts.getRanks(pair.receiver).size());
-  }
-
   /**
-   * Returns rounds in which each of {@code senders} sends once, if it has an allowed receiver: to
-   * one of the nearest, so that no uplink limits it, and among those to one with enough ranks.
+   * Returns rounds in which each host sends once, if it has an allowed pair: to one of the nearest,
+   * so that no uplink limits it, and among those to one with enough ranks.
    */
-  List<List<Pair>> planHostRounds(BitSet senders, BiPredicate<Integer, Integer> allowed) {
-    List<List<Pair>> rounds = new ArrayList<>();
+  List<List<HostPair>> planHostRounds(Predicate<HostPair> allowed) {
+    List<List<HostPair>> rounds = new ArrayList<>();
     List<BitSet> busyHosts = new ArrayList<>();
-    Comparator<Pair> preference =
-        Comparator.<Pair>comparingInt(
-                pair -> topology.getLevel(hosts.getName(pair.sender), hosts.getName(pair.receiver)))
-            .thenComparingInt(pair -> -countStreams(pair));
     for (int position = 0; position < order.size(); position++) {
-      int sender = order.get(position);
-      // In a ring, a slow receiver lowers the rate of only one other host.
-      int from = Math.max(0, position - SEARCH_DISTANCE);
-      List<Integer> ring =
-          new ArrayList<>(
-              order.subList(from, Math.min(order.size(), position + SEARCH_DISTANCE + 1)));
-      Collections.rotate(ring, from - position);
-      List<Pair> candidates =
-          ring.stream()
-              .filter(
-                  other ->
-                      senders.get(sender)
-                          && (other != sender || order.size() == 1)
-                          && allowed.test(sender, other))
-              .map(other -> new Pair(sender, other))
-              .sorted(preference)
-              .toList();
+      List<HostPair> candidates = listBestPairs(position, allowed);
       for (int round = 0; !candidates.isEmpty(); round++) {
         if (round == rounds.size()) {
           rounds.add(new ArrayList<>());
           busyHosts.add(new BitSet());
         }
         BitSet busy = busyHosts.get(round);
-        Pair free =
-            candidates.stream().filter(pair -> !busy.get(pair.receiver)).findFirst().orElse(null);
-        if (free != null && !busy.get(sender) && preference.compare(free, candidates.get(0)) == 0) {
-          rounds.get(round).add(free);
-          busy.set(sender);
-          busy.set(free.receiver);
+        Optional<HostPair> free =
+            candidates.stream()
+                .filter(pair -> !busy.get(pair.sender()) && !busy.get(pair.receiver()))
+                .findFirst();
+        if (free.isPresent()) {
+          rounds.get(round).add(free.get());
+          busy.set(free.get().sender());
+          busy.set(free.get().receiver());
           break;
         }
       }
@@ -99,64 +74,89 @@ final class HostPairing {
     return rounds;
   }
 
-  /**
-   * Returns the pairs from the first half of the hosts to the second, which cross the top switch.
-   */
-  List<Pair> planBisection() {
+  // The next host comes first: in a ring, a slow receiver lowers the rate of only one other host.
+  private List<HostPair> listBestPairs(int position, Predicate<HostPair> allowed) {
+    int from = Math.max(0, position - SEARCH_DISTANCE);
+    int count = Math.min(order.size(), position + SEARCH_DISTANCE + 1) - from;
+    Comparator<HostPair> preference =
+        Comparator.comparingInt(this::getLevel).thenComparingInt(pair -> -pair.countStreams(hosts));
+    List<HostPair> pairs =
+        IntStream.range(count == 1 ? 0 : 1, count)
+            .map(distance -> order.get(from + (position - from + distance) % count))
+            .mapToObj(receiver -> new HostPair(order.get(position), receiver))
+            .filter(allowed)
+            .sorted(preference)
+            .toList();
+    return pairs.stream().filter(pair -> preference.compare(pair, pairs.get(0)) == 0).toList();
+  }
+
+  private int getLevel(HostPair pair) {
+    return topology.getLevel(hosts.getName(pair.sender()), hosts.getName(pair.receiver()));
+  }
+
+  /** Returns the pairs from the first half of the hosts to the second, across the top switch. */
+  List<HostPair> planBisection() {
     int half = order.size() / 2;
     return IntStream.range(0, half)
-        .mapToObj(i -> new Pair(order.get(i), order.get(order.size() - half + i)))
+        .mapToObj(i -> new HostPair(order.get(i), order.get(order.size() - half + i)))
         .toList();
   }
 
-  int getDepth() {
-    return order.stream().mapToInt(host -> getPath(host).size()).max().orElseThrow();
+  /**
+   * Returns turns in which every third switch of one depth fills its uplink, towards the other
+   * hosts below its parent. A turn has the pairs of each switch, by its path joined with "/".
+   */
+  List<Map<String, List<HostPair>>> planSwitchTurns() {
+    Map<Integer, Map<String, List<HostPair>>> turns = new TreeMap<>();
+    addSwitchTurns(order, 0, turns);
+    turns.values().forEach(turn -> turn.values().removeIf(pairs -> pairs.size() < 2));
+    return turns.values().stream().filter(turn -> !turn.isEmpty()).toList();
   }
 
-  /**
-   * Returns, by switch name, the pairs that fill the uplinks of every third switch at a depth. The
-   * receivers are spread over the other switches of the same parent.
-   */
-  Map<String, List<Pair>> planSwitchTurn(int depth, int turn) {
-    Map<List<String>, Map<String, List<Integer>>> childrenByParent = new LinkedHashMap<>();
-    for (int host : order) {
-      List<String> path = getPath(host);
-      if (path.size() >= depth) {
-        childrenByParent
-            .computeIfAbsent(path.subList(0, depth), parent -> new LinkedHashMap<>())
-            .computeIfAbsent(path.size() > depth ? path.get(depth) : "", name -> new ArrayList<>())
-            .add(host);
+  private void addSwitchTurns(
+      List<Integer> members, int depth, Map<Integer, Map<String, List<HostPair>>> turns) {
+    Map<String, List<Integer>> children = new TreeMap<>();
+    for (int host : members) {
+      children.computeIfAbsent(getSwitchName(host, depth), name -> new ArrayList<>()).add(host);
+    }
+    List<List<Integer>> switches = new ArrayList<>(children.values());
+    switches.removeIf(below -> below.size() == 1 || getSwitchName(below.get(0), depth).isEmpty());
+    for (int turn = 0; turn < SWITCH_TURN_COUNT; turn++) {
+      List<List<Integer>> sending = new ArrayList<>();
+      for (int index = turn; index < switches.size(); index += SWITCH_TURN_COUNT) {
+        sending.add(switches.get(index));
+      }
+      Set<List<Integer>> receiving = new LinkedHashSet<>(children.values());
+      sending.forEach(receiving::remove);
+      List<Integer> senders = interleaveHosts(sending);
+      List<Integer> receivers = interleaveHosts(receiving);
+      for (int i = 0; i < Math.min(senders.size(), receivers.size()); i++) {
+        turns
+            .computeIfAbsent(depth * SWITCH_TURN_COUNT + turn, key -> new TreeMap<>())
+            .computeIfAbsent(getSwitchName(senders.get(i), depth), name -> new ArrayList<>())
+            .add(new HostPair(senders.get(i), receivers.get(i)));
       }
     }
-    Map<String, List<Pair>> pairsBySwitch = new LinkedHashMap<>();
-    for (Map<String, List<Integer>> children : childrenByParent.values()) {
-      Map<String, List<Integer>> sending = new LinkedHashMap<>();
-      List<int[]> receivers = new ArrayList<>(); // the index below its switch, and the host
-      int childIndex = 0;
-      for (Map.Entry<String, List<Integer>> child : children.entrySet()) {
-        List<Integer> members = child.getValue();
-        if (childIndex++ % SWITCH_TURN_COUNT == turn
-            && members.size() > 1
-            && !child.getKey().isEmpty()) {
-          sending.put(child.getKey(), members);
-        } else {
-          IntStream.range(0, members.size())
-              .forEach(i -> receivers.add(new int[] {i, members.get(i)}));
-        }
-      }
-      receivers.sort(Comparator.comparingInt(receiver -> receiver[0]));
-      int next = 0;
-      for (int index = 0; index < order.size() && next < receivers.size(); index++) {
-        for (Map.Entry<String, List<Integer>> child : sending.entrySet()) {
-          if (index < child.getValue().size() && next < receivers.size()) {
-            pairsBySwitch
-                .computeIfAbsent(child.getKey(), name -> new ArrayList<>())
-                .add(new Pair(child.getValue().get(index), receivers.get(next++)[1]));
-          }
+    switches.forEach(below -> addSwitchTurns(below, depth + 1, turns));
+  }
+
+  /** Returns the path to a host's switch at a depth, or "" if the host is attached above that. */
+  private String getSwitchName(int host, int depth) {
+    List<String> path = getPath(host);
+    return depth < path.size() ? String.join("/", path.subList(0, depth + 1)) : "";
+  }
+
+  /** Returns the first host of each group, then the second of each, and so on. */
+  private static List<Integer> interleaveHosts(Collection<List<Integer>> groups) {
+    List<Integer> hosts = new ArrayList<>();
+    int maxSize = groups.stream().mapToInt(List::size).max().orElse(0);
+    for (int index = 0; index < maxSize; index++) {
+      for (List<Integer> group : groups) {
+        if (index < group.size()) {
+          hosts.add(group.get(index));
         }
       }
     }
-    pairsBySwitch.values().removeIf(pairs -> pairs.size() < 2);
-    return pairsBySwitch;
+    return hosts;
   }
 }

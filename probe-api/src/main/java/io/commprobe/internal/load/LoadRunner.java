@@ -3,20 +3,23 @@ package io.commprobe.internal.load;
 import io.commprobe.Caveat;
 import io.commprobe.Mode;
 import io.commprobe.group.LoadResult;
+import io.commprobe.group.LoadResult.Host;
+import io.commprobe.group.LoadResult.Rate;
 import io.commprobe.internal.group.CongestionMeter;
 import io.commprobe.internal.group.GroupRunner;
 import io.commprobe.internal.linktest.NetworkSurvey;
-import io.commprobe.internal.load.HostPairing.Pair;
 import io.commprobe.internal.pair.PairRunner;
 import io.commprobe.internal.protocol.CollectiveCall;
 import io.commprobe.internal.protocol.ControlPlane;
 import io.commprobe.internal.sampling.LoadMeter;
+import io.commprobe.internal.sampling.LoadMeter.HostPair;
 import io.commprobe.internal.transport.Endpoint;
 import io.commprobe.internal.util.Checks;
 import io.commprobe.internal.util.HostIndex;
 import io.commprobe.links.Topology;
 import java.util.ArrayList;
-import java.util.BitSet;
+import java.util.Arrays;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -24,8 +27,8 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.BinaryOperator;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 
 /** Runs the parts of a load measurement. Every rank makes the same plans from the same rates. */
 public final class LoadRunner {
@@ -47,13 +50,16 @@ public final class LoadRunner {
   /** Spans several of a real scheduler's time slices. */
   private static final long MIN_REAL_LOAD_NANOS = 20_000_000;
 
+  private static final BinaryOperator<Host> FASTER_HOST =
+      BinaryOperator.maxBy(Comparator.comparingDouble(Host::getBytesPerSecond));
+
   private final Endpoint self;
   private final CollectiveCall call;
   private final HostIndex hosts;
   private final HostPairing pairing;
   private final LoadMeter meter;
   private final long deadline;
-  private final Map<Integer, LoadResult.Host> hostLoads = new TreeMap<>();
+  private final Map<Integer, Host> hostLoads = new TreeMap<>();
   private final List<String> omissions = new ArrayList<>();
 
   private LoadRunner(Endpoint self, PairRunner pairs, CollectiveCall call, Topology given) {
@@ -86,31 +92,17 @@ public final class LoadRunner {
 
   private LoadResult measureAll(CongestionMeter congestion) {
     measureHosts();
-    List<Pair> bisection = pairing.planBisection();
-    double bisectionRate = 0;
-    if (bisection.isEmpty()) {
-      omissions.add(
-          "The job has one host, so its rates are those of shared memory, from half of its ranks to the others, and it has no bisection.");
-    } else {
-      call.setPhase("while loading the bisection");
-      bisectionRate =
-          measureRates(
-              List.of(bisection),
-              Integer.MAX_VALUE,
-              LoadMeter.LARGE_BYTES,
-              shareRemainingNanos(0.25))[0];
-    }
+    double bisectionRate = measureBisection();
     List<LoadResult.Switch> switches = measureSwitches();
+    int senderCount = hosts.countHosts() / 2;
     List<LoadResult.Latency> latencies =
         measureCongestion(
-            congestion, bisection.isEmpty() ? getHostRate(0) : bisectionRate / bisection.size());
-    double factor =
-        latencies.stream()
-            .skip(1)
-            .mapToDouble(
-                loaded -> loaded.oneWay().medianMicros() / latencies.get(0).oneWay().medianMicros())
-            .max()
-            .orElse(0);
+            congestion, senderCount > 0 ? bisectionRate / senderCount : getHostRate(0));
+    double factor = 0;
+    for (int i = 1; i < latencies.size(); i++) {
+      double idleMicros = latencies.get(0).oneWay().medianMicros();
+      factor = Math.max(factor, latencies.get(i).oneWay().medianMicros() / idleMicros);
+    }
     Set<Caveat> caveats = congestion.collectCaveats();
     if (meter.hasMissedPrecision()) {
       caveats.add(Caveat.PRECISION_MISSED);
@@ -137,127 +129,94 @@ public final class LoadRunner {
 
   private void measureHosts() {
     call.setPhase("while loading the hosts");
-    BitSet senders = new BitSet();
-    senders.set(0, hosts.countHosts());
-    List<List<Pair>> rounds = pairing.planHostRounds(senders, (sender, receiver) -> true);
+    List<List<HostPair>> rounds = pairing.planHostRounds(pair -> true);
     measureHostRounds(rounds, shareRemainingNanos(0.5));
     double threshold =
-        RETEST_FRACTION * senders.stream().mapToDouble(this::getHostRate).max().orElseThrow();
-    BitSet slow = new BitSet();
-    senders.stream().filter(host -> getHostRate(host) < threshold).forEach(slow::set);
-    Set<Pair> tried = rounds.stream().flatMap(List::stream).collect(Collectors.toSet());
-    measureHostRounds(
-        pairing.planHostRounds(
-            slow,
-            (sender, receiver) ->
-                !tried.contains(new Pair(sender, receiver)) && !slow.get(receiver)),
-        shareRemainingNanos(0.3));
+        RETEST_FRACTION * pairing.order.stream().mapToDouble(this::getHostRate).max().orElseThrow();
+    Set<HostPair> tried = rounds.stream().flatMap(List::stream).collect(Collectors.toSet());
+    Predicate<HostPair> isRetest =
+        pair ->
+            getHostRate(pair.sender()) < threshold
+                && getHostRate(pair.receiver()) >= threshold
+                && !tried.contains(pair);
+    measureHostRounds(pairing.planHostRounds(isRetest), shareRemainingNanos(0.3));
   }
 
-  private void measureHostRounds(List<List<Pair>> rounds, long limitNanos) {
-    for (List<Pair> round : rounds) {
-      List<List<Pair>> groups = round.stream().map(List::of).toList();
-      int maxCount = round.stream().mapToInt(pairing::countStreams).max().orElseThrow();
+  private void measureHostRounds(List<List<HostPair>> rounds, long limitNanos) {
+    for (List<HostPair> round : rounds) {
+      List<List<HostPair>> groups = round.stream().map(List::of).toList();
+      int[] streamCounts = round.stream().mapToInt(pair -> pair.countStreams(hosts)).toArray();
+      int maxCount = Arrays.stream(streamCounts).max().orElseThrow();
       int stepCount = 33 - Integer.numberOfLeadingZeros(maxCount - 1);
       long stepNanos = limitNanos / rounds.size() / stepCount;
-      Map<Integer, List<LoadResult.Rate>> ratesByHost = new TreeMap<>();
-      for (int step = 0; step < stepCount; step++) {
-        double[] large = measureRates(groups, 1 << step, LoadMeter.LARGE_BYTES, stepNanos * 3 / 4);
-        double[] small = measureRates(groups, 1 << step, SMALL_BYTES, stepNanos / 4);
+      List<List<Rate>> rates = round.stream().<List<Rate>>map(pair -> new ArrayList<>()).toList();
+      for (int count = 1; count < 2 * maxCount; count *= 2) {
+        double[] large = measureRates(groups, count, LoadMeter.LARGE_BYTES, stepNanos * 3 / 4);
+        double[] small = measureRates(groups, count, SMALL_BYTES, stepNanos / 4);
         for (int i = 0; i < round.size(); i++) {
-          int count = pairing.countStreams(round.get(i));
-          if (2 * count > 1 << step) {
-            ratesByHost
-                .computeIfAbsent(round.get(i).sender(), host -> new ArrayList<>())
-                .add(
-                    new LoadResult.Rate(
-                        Math.min(count, 1 << step), large[i], small[i] / SMALL_BYTES));
+          if (count < 2 * streamCounts[i]) {
+            int rankCount = Math.min(count, streamCounts[i]);
+            rates.get(i).add(new Rate(rankCount, large[i], small[i] / SMALL_BYTES));
           }
         }
       }
-      ratesByHost.forEach(
-          (host, rates) ->
-              hostLoads.merge(
-                  host,
-                  new LoadResult.Host(hosts.getName(host), rates),
-                  BinaryOperator.maxBy(
-                      Comparator.comparingDouble(LoadResult.Host::getBytesPerSecond))));
+      for (int i = 0; i < round.size(); i++) {
+        int host = round.get(i).sender();
+        hostLoads.merge(host, new Host(hosts.getName(host), rates.get(i)), FASTER_HOST);
+      }
     }
   }
 
-  /** Returns each group's bytes per second, with up to {@code maxStreams} ranks of each pair. */
   private double[] measureRates(
-      List<List<Pair>> groups, int maxStreams, int bytes, long limitNanos) {
-    int host = hosts.getHost(self.rank);
-    int position = hosts.getRanks(host).indexOf(self.rank);
-    LoadMeter.Role role = LoadMeter.Role.IDLE;
-    for (int group = 0; group < groups.size(); group++) {
-      for (Pair pair : groups.get(group)) {
-        int count = Math.min(maxStreams, pairing.countStreams(pair));
-        int offset = pair.sender() == pair.receiver() ? pairing.countStreams(pair) : 0;
-        if (pair.sender() == host && position < count) {
-          role =
-              new LoadMeter.Role(
-                  hosts.getRanks(pair.receiver()).get(position + offset),
-                  true,
-                  false,
-                  List.of(group));
-        } else if (pair.receiver() == host && position >= offset && position < offset + count) {
-          role =
-              new LoadMeter.Role(
-                  hosts.getRanks(pair.sender()).get(position - offset),
-                  false,
-                  true,
-                  List.of(group));
-        }
-      }
-    }
-    double[] rates =
-        meter.measureRates(
-            role, groups.size(), bytes, Math.min(LoadMeter.MAX_TRIAL_NANOS, limitNanos / 3));
+      List<List<HostPair>> groups, int maxStreamCount, int bytes, long limitNanos) {
+    long maxTrialNanos = Math.min(LoadMeter.MAX_TRIAL_NANOS, limitNanos / 3);
+    double[] rates = meter.measureHostRates(groups, maxStreamCount, bytes, maxTrialNanos);
     meter.throwLinkFailure();
     call.awaitBarrier(); // throws the failure of another rank
     return rates;
   }
 
+  private double[] measureCapacities(Collection<List<HostPair>> groups, long limitNanos) {
+    return measureRates(List.copyOf(groups), Integer.MAX_VALUE, LoadMeter.LARGE_BYTES, limitNanos);
+  }
+
+  private double measureBisection() {
+    if (hosts.countHosts() == 1) {
+      omissions.add(
+          "The job has one host, so its rates are those of shared memory, from half of its ranks to the others, and it has no bisection.");
+      return 0;
+    }
+    call.setPhase("while loading the bisection");
+    return measureCapacities(List.of(pairing.planBisection()), shareRemainingNanos(0.25))[0];
+  }
+
   private List<LoadResult.Switch> measureSwitches() {
     call.setPhase("while loading the uplinks");
-    List<Map<String, List<Pair>>> turns =
-        IntStream.range(0, pairing.getDepth() * HostPairing.SWITCH_TURN_COUNT)
-            .mapToObj(
-                i ->
-                    pairing.planSwitchTurn(
-                        i / HostPairing.SWITCH_TURN_COUNT, i % HostPairing.SWITCH_TURN_COUNT))
-            .filter(turn -> !turn.isEmpty())
-            .toList();
+    List<Map<String, List<HostPair>>> turns = pairing.planSwitchTurns();
     if (turns.isEmpty()) {
       omissions.add(
           "No uplink was loaded: that needs a switch with two of the job's hosts below it and two beside it.");
     }
     long limitNanos = shareRemainingNanos(0.4);
     List<LoadResult.Switch> switches = new ArrayList<>();
-    for (Map<String, List<Pair>> turn : turns) {
-      double[] rates =
-          measureRates(
-              List.copyOf(turn.values()),
-              Integer.MAX_VALUE,
-              LoadMeter.LARGE_BYTES,
-              limitNanos / turns.size());
+    for (Map<String, List<HostPair>> turn : turns) {
+      double[] rates = measureCapacities(turn.values(), limitNanos / turns.size());
       int index = 0;
-      for (Map.Entry<String, List<Pair>> entry : turn.entrySet()) {
-        double offered =
-            entry.getValue().stream()
-                .mapToDouble(
-                    pair -> Math.min(getHostRate(pair.sender()), getHostRate(pair.receiver())))
-                .sum();
+      for (Map.Entry<String, List<HostPair>> uplink : turn.entrySet()) {
+        List<HostPair> pairs = uplink.getValue();
         double rate = rates[index++];
+        double offered = pairs.stream().mapToDouble(this::getPairRate).sum();
         switches.add(
             new LoadResult.Switch(
-                entry.getKey(), entry.getValue().size(), rate, Math.max(1, offered / rate)));
+                uplink.getKey(), pairs.size(), rate, Math.max(1, offered / rate)));
       }
     }
     switches.sort(Comparator.comparing(LoadResult.Switch::name));
     return switches;
+  }
+
+  private double getPairRate(HostPair pair) {
+    return Math.min(getHostRate(pair.sender()), getHostRate(pair.receiver()));
   }
 
   // Whole hosts are timed if there are enough, so that they share only the network with the load.

@@ -4,16 +4,20 @@ import io.commprobe.internal.protocol.CallFailure;
 import io.commprobe.internal.protocol.CollectiveCall;
 import io.commprobe.internal.protocol.ControlPlane;
 import io.commprobe.internal.transport.Endpoint;
+import io.commprobe.internal.util.HostIndex;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Measures what many pairs of ranks move at once, in the pattern of {@code osu_mbw_mr}.
  *
- * <p>A group's rate is its bytes over one interval, which starts before the barrier that releases
- * the streams and ends after the group's last message. So it needs no common clock, and cannot
- * exceed the true rate. Trials grow until the barrier is negligible, and each pair's volume follows
- * its rate, so that all streams end together.
+ * <p>A group's rate is its bytes over one interval, from before its first message to after its
+ * last, so it cannot exceed the true rate. If the ranks have no common clock, the interval includes
+ * the barrier that releases the streams. Trials grow until their start is negligible, and each
+ * pair's volume follows its rate, so that all streams end together. Interference only lowers a
+ * rate, so the best trial counts, and trials go on until a second one confirms it.
  */
 public final class LoadMeter {
   /** A size at which current networks reach their bandwidth. */
@@ -22,8 +26,14 @@ public final class LoadMeter {
   /** Enough for an accuracy of 2% down to 50 Mbit/s, and with barriers of a few milliseconds. */
   public static final long MAX_TRIAL_NANOS = 250_000_000;
 
-  /** A trial lasts this many barriers, which makes the barrier 1% of the interval. */
-  private static final int BARRIER_RATIO = 100;
+  /** Makes the barrier and the streams' staggered start 1% of the interval. */
+  private static final int OVERHEAD_RATIO = 100;
+
+  /** Even without time left, they are at most 5% of the interval. */
+  private static final int MIN_OVERHEAD_RATIO = 20;
+
+  /** Even without time left, what a shaper lets through at once is under 2% of a group's bytes. */
+  private static final long MIN_GROUP_BYTES = 1 << 20;
 
   /** Spans several of a scheduler's time slices, and enough messages for one to be late. */
   private static final long MIN_TRIAL_NANOS = 10_000_000;
@@ -34,8 +44,13 @@ public final class LoadMeter {
   /** Enough to reach any rate. Streams that share a port unfairly may never end together. */
   private static final int MAX_PARTIAL_TRIALS = 6;
 
-  /** Interference only lowers a rate, so the best of this many full trials counts. */
-  private static final int FULL_TRIAL_COUNT = 2;
+  /** A total is confirmed by a second trial within this fraction of it. */
+  private static final double CONFIRMATION_TOLERANCE = 0.03;
+
+  private static final int MAX_FULL_TRIALS = 3;
+
+  /** Trials are not repeated beyond this many times the limit on one. */
+  private static final int TIME_LIMIT_RATIO = 3;
 
   /**
    * One rank's part in a measurement.
@@ -46,6 +61,20 @@ public final class LoadMeter {
   public record Role(int partner, boolean sends, boolean receives, List<Integer> groups) {
     /** The role of a rank without a stream. */
     public static final Role IDLE = new Role(-1, false, false, List.of());
+  }
+
+  /**
+   * A stream from each rank of one host to the rank at the same position on another. Inside one
+   * host, half of the ranks send to the others. Hosts are numbers of a {@link HostIndex}.
+   */
+  public record HostPair(int sender, int receiver) {
+    /** Returns how many ranks can send. */
+    public int countStreams(HostIndex hosts) {
+      int senderCount = hosts.getRanks(sender).size();
+      return sender == receiver
+          ? senderCount / 2
+          : Math.min(senderCount, hosts.getRanks(receiver).size());
+    }
   }
 
   private final Endpoint self;
@@ -64,28 +93,57 @@ public final class LoadMeter {
     this.call = call;
   }
 
+  /** As {@link #measureRates}, for groups of pairs in which each host occurs at most once. */
+  public double[] measureHostRates(
+      List<List<HostPair>> groups, int maxStreamCount, int messageBytes, long maxTrialNanos) {
+    HostIndex hosts = new HostIndex(self.description.hosts());
+    int host = hosts.getHost(self.rank);
+    int position = hosts.getRanks(host).indexOf(self.rank);
+    Role role = Role.IDLE;
+    for (int group = 0; group < groups.size(); group++) {
+      for (HostPair pair : groups.get(group)) {
+        int count = Math.min(maxStreamCount, pair.countStreams(hosts));
+        int offset = pair.sender == pair.receiver ? pair.countStreams(hosts) : 0;
+        if (pair.sender == host && position < count) {
+          int partner = hosts.getRanks(pair.receiver).get(position + offset);
+          role = new Role(partner, true, false, List.of(group));
+        } else if (pair.receiver == host && position >= offset && position < offset + count) {
+          int partner = hosts.getRanks(pair.sender).get(position - offset);
+          role = new Role(partner, false, true, List.of(group));
+        }
+      }
+    }
+    return measureRates(role, groups.size(), messageBytes, maxTrialNanos);
+  }
+
   /**
    * Returns each group's bytes per second: 0 if it is empty or one of its links failed. All ranks
    * call, with the same arguments but for the role.
    *
    * @param messageBytes the size of a message; a large one is shortened on a slow link
-   * @param maxTrialNanos the limit on one trial; a measurement takes about three times as long
+   * @param maxTrialNanos the limit on one trial, unless the rates would be wrong; a measurement
+   *     takes up to three times as long
    */
   public double[] measureRates(Role role, int groupCount, int messageBytes, long maxTrialNanos) {
-    PairStream stream = new PairStream(self, resources, role, messageBytes);
+    Optional<PairStream> stream =
+        role.partner < 0
+            ? Optional.empty()
+            : Optional.of(new PairStream(self, control, resources, role, messageBytes));
     boolean completed = false;
     try {
-      stream.open(control);
-      double[] rates = runTrials(stream, role, groupCount, maxTrialNanos);
-      completed = call.max(stream.getFailure() == null ? 0 : 1)[0] == 0;
-      linkFailure = stream.getFailure() == null ? linkFailure : stream.getFailure();
+      double[] rates = runTrials(stream, role, groupCount, messageBytes, maxTrialNanos);
+      Optional<CallFailure> failure = stream.flatMap(PairStream::getFailure);
+      completed = call.max(failure.isPresent() ? 1 : 0)[0] == 0;
+      linkFailure = failure.orElse(linkFailure);
       return rates;
     } finally {
-      stream.close(completed);
+      if (!completed) {
+        stream.ifPresent(PairStream::abandonResources);
+      }
     }
   }
 
-  /** Returns whether a trial was so short that its barrier lowered a rate by over 5%. */
+  /** Returns whether a trial was so short that its start lowered a rate by over 5%. */
   public boolean hasMissedPrecision() {
     return missedPrecision;
   }
@@ -97,50 +155,54 @@ public final class LoadMeter {
     }
   }
 
-  private double[] runTrials(PairStream stream, Role role, int groupCount, long maxTrialNanos) {
+  private double[] runTrials(
+      Optional<PairStream> stream, Role role, int groupCount, int messageBytes, long maxNanos) {
     double[] best = new double[groupCount];
-    long barrierNanos = Long.MAX_VALUE;
-    for (int trial = 0, fullCount = 0; fullCount < FULL_TRIAL_COUNT; trial++) {
-      call.awaitBarrier(); // ranks that slept in the last reduction are awake after this
-      long start = self.readClock();
-      call.awaitBarrier();
-      long released = self.readClock();
-      long receivedBytes = stream.runTrial();
-      long intervalNanos = self.readClock() - start;
-      long pairNanos = stream.agreeOnDuration(start + intervalNanos - released);
-      long[] maxima = call.max(released - start, stream.predictMinVolumeNanos(), -pairNanos);
-      barrierNanos = Math.min(barrierNanos, maxima[0]);
-      // A simulated trial of small messages holds thousands of them in far less time.
-      boolean spansSpikes = self.machine.needsWarmUp() || !stream.hasSmallMessages();
-      long minNanos = Math.max(maxima[1], spansSpikes ? MIN_TRIAL_NANOS : 0);
-      long trialNanos = Math.min(maxTrialNanos, Math.max(minNanos, BARRIER_RATIO * barrierNanos));
+    double bestTotal = 0;
+    long overheadNanos = Long.MAX_VALUE;
+    long start = self.readClock();
+    for (int index = 0, fullCount = 0; ; index++) {
+      LoadTrial trial = LoadTrial.run(self, call, stream, role, groupCount, start);
+      overheadNanos = Math.min(overheadNanos, trial.overheadNanos());
+      long preferredNanos = Math.max(trial.preferredNanos(), OVERHEAD_RATIO * overheadNanos);
+      long trialNanos =
+          Math.max(
+              Math.min(maxNanos, preferredNanos),
+              computeMinNanos(trial, messageBytes, overheadNanos));
       // The first trial opens connections. In a full one, no stream ends in half of the time.
-      if (trial >= MAX_PARTIAL_TRIALS || (trial > 0 && -maxima[2] >= trialNanos / 2)) {
-        fullCount++;
-        missedPrecision |= 20 * barrierNanos > trialNanos;
-        recordRates(best, role, stream.getFailure() == null ? receivedBytes : -1, intervalNanos);
+      if (index >= MAX_PARTIAL_TRIALS || (index > 0 && trial.shortestNanos() >= trialNanos / 2)) {
+        missedPrecision |= MIN_OVERHEAD_RATIO * overheadNanos > trialNanos;
+        double[] rates = trial.rates();
+        Arrays.setAll(best, group -> rates[group] == 0 ? 0 : Math.max(best[group], rates[group]));
+        double total = Arrays.stream(rates).sum();
+        if (Math.abs(total - bestTotal) <= CONFIRMATION_TOLERANCE * bestTotal
+            || trial.elapsedNanos() + trialNanos > TIME_LIMIT_RATIO * maxNanos
+            || ++fullCount == MAX_FULL_TRIALS) {
+          return best;
+        }
+        bestTotal = Math.max(bestTotal, total);
       }
-      double growth = (double) trialNanos / pairNanos;
-      stream.scaleVolume(Math.min(MAX_GROWTH, growth));
-      if (growth <= MAX_GROWTH && fullCount < FULL_TRIAL_COUNT) {
-        self.machine.awaitIdleCompilers(maxTrialNanos / 4); // they often share the rank's core
+      double growth = (double) trialNanos / trial.ownNanos();
+      stream.ifPresent(open -> open.scaleVolume(Math.min(MAX_GROWTH, growth)));
+      if (growth <= MAX_GROWTH) {
+        self.machine.awaitIdleCompilers(maxNanos / 4); // they often share the rank's core
       }
     }
-    return best;
   }
 
-  private void recordRates(double[] best, Role role, long receivedBytes, long intervalNanos) {
-    long[] bytes = new long[best.length];
-    long[] nanos = new long[best.length];
-    for (int group : role.groups()) {
-      bytes[group] = Math.max(0, receivedBytes);
-      nanos[group] = receivedBytes < 0 ? Long.MAX_VALUE : intervalNanos;
-    }
-    bytes = call.sum(bytes);
-    nanos = call.max(nanos);
-    for (int group = 0; group < best.length; group++) {
-      double rate = 1e9 * bytes[group] / Math.max(1, nanos[group]);
-      best[group] = nanos[group] == Long.MAX_VALUE ? 0 : Math.max(best[group], rate);
-    }
+  /** Returns the shortest trial that gives true rates. */
+  private long computeMinNanos(LoadTrial trial, int messageBytes, long overheadNanos) {
+    double slowest =
+        Arrays.stream(trial.rates()).filter(rate -> rate > 0).min().orElse(Double.MAX_VALUE);
+    long volumeNanos =
+        (long)
+            (1e9
+                * Math.min(MIN_GROUP_BYTES, PairStream.MIN_MESSAGE_COUNT * messageBytes)
+                / slowest);
+    // Thousands of small messages take far less time, and in a simulation they are costly.
+    long smallNanos = self.machine.needsWarmUp() ? MIN_TRIAL_NANOS / 2 : 0;
+    long spanNanos = messageBytes > PairStream.MAX_SMALL_BYTES ? MIN_TRIAL_NANOS : smallNanos;
+    long nanos = Math.max(volumeNanos, MIN_OVERHEAD_RATIO * overheadNanos);
+    return Math.min(MAX_TRIAL_NANOS, Math.max(nanos, spanNanos));
   }
 }
