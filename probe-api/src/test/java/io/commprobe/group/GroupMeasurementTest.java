@@ -138,6 +138,24 @@ class GroupMeasurementTest {
     assertThat(result.predictMicros(50_000)).isCloseTo(102, withinPercentage(1));
   }
 
+  @ParameterizedTest
+  @CsvSource({"3, 1", "5, 1", "6, 1", "7, 1", "6, 3", "8, 2"})
+  void exchangeDoesNotIncludeTheSkewOfItsBarrier(int rankCount, int slotCount) {
+    SimulatedLink local = SimulatedLink.of(0.2, 1e9);
+    GroupResult result =
+        SimulatedJob.run(
+                SimulatedNetwork.builder(rankCount)
+                    .links((from, to) -> from / slotCount == to / slotCount ? local : LINK),
+                probe ->
+                    probe.measureExchange(
+                        List.of(
+                            (probe.rank() + 1) % rankCount,
+                            (probe.rank() + rankCount - 1) % rankCount),
+                        withSizes(8)))
+            .get(0);
+    assertThat(result.predictMicros(8)).isCloseTo(2.008, withinPercentage(1));
+  }
+
   @Test
   void exchangeIncludesTheBindingsOverheadForEachNeighbour() {
     List<GroupResult> results =
@@ -198,6 +216,20 @@ class GroupMeasurementTest {
           assertThat(result.predictMicros(1_000_000)).isCloseTo(1002, withinPercentage(0.1));
           assertThat(comm.nanoTime()).isLessThan(10_500_000);
           return result;
+        });
+  }
+
+  @Test
+  void budgetAllowsForAllFormsOfAnOverlappedCollective() {
+    GroupOptions options =
+        GroupOptions.builder().sizes(8, 200_000, 2_000_000).overlap(true).build();
+    SimulatedJob.run(
+        createNetwork(2),
+        ProbeOptions.builder().budget(Duration.ofMillis(15)),
+        (probe, comm) -> {
+          GroupResult result = probe.measureCollective(Collective.ALLREDUCE, options);
+          assertThat(result.unreachedBytes()).containsExactly(2_000_000);
+          return assertThat(comm.nanoTime()).isLessThan(15_500_000);
         });
   }
 

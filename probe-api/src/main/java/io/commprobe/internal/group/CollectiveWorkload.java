@@ -25,6 +25,8 @@ final class CollectiveWorkload implements Workload {
   /** The non-blocking form around a computation, whose duration is not counted. */
   static final int OVERLAPPED = 2;
 
+  private static final int CALIBRATION_ROUNDS = 3;
+
   private final GroupCall call;
   private final Endpoint self;
   private final Collective collective;
@@ -36,13 +38,16 @@ final class CollectiveWorkload implements Workload {
   private final boolean rewritten;
   private final CollectiveContext context;
   private final CollectiveContext.Call barrier;
-  private final CommonStart commonStart;
+  private final CollectiveContext.Call announcement;
+  private final ByteBuffer instant;
   private final boolean rooted;
+  private final boolean overlap;
   private final Map<Integer, GroupSeries> nonBlockingBySize = new HashMap<>();
   private final Map<Integer, CollectiveContext.Call> callsBySize = new HashMap<>();
   private CollectiveContext.Call operation;
   private GroupSeries series = new GroupSeries(BLOCKING, 0);
   private Purpose purpose = Purpose.WARM_UP;
+  private long marginNanos;
   private long computeNanos;
   private long seed;
 
@@ -56,35 +61,28 @@ final class CollectiveWorkload implements Workload {
     receive = new MessageBuffer(call.slots, kind, maxBytes * payload.getReceiveBlockCount());
     workingSet = new WorkingSet(self, call.slots, options.workingSetBytes());
     copied = kind == BufferKind.JAVA_ARRAY;
-    rewritten = hasApplicationConditions(options);
+    // Otherwise the buffers stay unchanged between repetitions, as in OSU and IMB.
+    rewritten = copied || options.workingSetBytes() > 0;
     rooted = CollectivePayload.isRooted(collective);
-    ByteBuffer instant = call.slots.acquireSlot().resize(Long.BYTES);
+    overlap = options.overlap();
+    instant = call.slots.acquireSlot().resize(Long.BYTES);
     context = call.openContext();
     barrier = context.prepareCall(Collective.BARRIER, instant, instant, 0);
-    commonStart = new CommonStart(call, context, barrier, instant);
-    operation = prepareCall(0);
-  }
-
-  /** Without these, the buffers stay unchanged between repetitions, as in OSU and IMB. */
-  static boolean hasApplicationConditions(GroupOptions options) {
-    return options.bufferKind() == BufferKind.JAVA_ARRAY || options.workingSetBytes() > 0;
+    announcement = context.prepareCall(Collective.BROADCAST, instant, instant, Long.BYTES);
+    operation = barrier;
   }
 
   private CollectiveContext.Call prepareCall(int bytes) {
-    CollectiveContext.Call prepared = callsBySize.get(bytes);
-    if (prepared == null) {
-      prepared =
-          context.prepareCall(
-              collective, send.getTransportBuffer(), receive.getTransportBuffer(), bytes);
-      callsBySize.put(bytes, prepared);
-    }
-    return prepared;
+    return context.prepareCall(
+        collective, send.getTransportBuffer(), receive.getTransportBuffer(), bytes);
   }
 
-  /** Warms up the timing of plain blocking calls, and returns false if that needs real calls. */
-  boolean warmUpWithoutTraffic() {
+  @Override
+  public boolean warmUpWithoutTraffic() {
     Optional<CollectiveContext.Call> idle =
-        context instanceof NativeCollectives library ? library.prepareIdleCall() : Optional.empty();
+        !rewritten && !overlap && context instanceof NativeCollectives library
+            ? library.prepareIdleCall()
+            : Optional.empty();
     if (idle.isPresent()) {
       CollectiveTimer.warmUp(self, idle.get(), GroupWarmUp.getLimitNanos(self));
     }
@@ -113,11 +111,35 @@ final class CollectiveWorkload implements Workload {
     boolean computes = series.variant == OVERLAPPED && purpose != Purpose.WARM_UP;
     computeNanos =
         computes && reference != null ? (long) (1e3 * reference.computeLatestMedianMicros()) : 0;
-    operation = prepareCall(series.bytes);
+    operation = callsBySize.computeIfAbsent(series.bytes, this::prepareCall);
     call.commitAllRanks(rooted);
     if (rooted) {
-      commonStart.calibrateMargin();
+      calibrateMargin();
     }
+  }
+
+  /** Sets the margin to twice the time that a barrier and an announcement take. */
+  private void calibrateMargin() {
+    long shortestNanos = Long.MAX_VALUE;
+    agreeOnStart();
+    for (int round = 0; round < CALIBRATION_ROUNDS; round++) {
+      long start = self.readClock();
+      agreeOnStart();
+      shortestNanos = Math.min(shortestNanos, self.readClock() - start);
+    }
+    marginNanos = 2 * shortestNanos;
+  }
+
+  /**
+   * Passes the barrier, and returns the instant that rank 0 announces, on this rank's clock. Ranks
+   * leave a barrier up to a latency apart, and when data flows one way only, that whole difference
+   * would be added to the time or hidden from it.
+   */
+  private long agreeOnStart() {
+    barrier.run();
+    instant.putLong(0, call.clock.readNanos() + marginNanos);
+    announcement.run();
+    return call.clock.toLocalNanos(instant.getLong(0));
   }
 
   @Override
@@ -126,8 +148,7 @@ final class CollectiveWorkload implements Workload {
       Workload.super.timeRepetitions(nanos, count);
     } else if (rooted) {
       for (int i = 0; i < count; i++) {
-        long startNanos = commonStart.agreeOnInstant();
-        call.clock.approachDeadline(startNanos);
+        long startNanos = call.clock.approachDeadline(agreeOnStart());
         nanos[i] = CollectiveTimer.timeAtInstant(self, startNanos, operation);
       }
     } else {
@@ -147,13 +168,10 @@ final class CollectiveWorkload implements Workload {
   /** Returns the clock's value when this rank may start a repetition. */
   private long awaitStart() {
     if (rooted) {
-      return call.clock.awaitDeadline(commonStart.agreeOnInstant());
-    } else if (call.isSimulated()) {
-      call.passStartBarrier();
-    } else {
-      barrier.run();
+      return call.clock.awaitDeadline(agreeOnStart());
     }
-    return self.readClock();
+    barrier.run();
+    return call.alignStart();
   }
 
   // The bindings copy a broadcast's array to native memory and back on every rank.

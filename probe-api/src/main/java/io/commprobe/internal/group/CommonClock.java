@@ -67,23 +67,27 @@ final class CommonClock {
     return commonNanos - offsetNanos;
   }
 
-  /** Waits until the local clock is about to reach a deadline, and lets other ranks use the CPU. */
+  /**
+   * Waits until the local clock is about to reach a deadline, and lets other ranks use the CPU.
+   * Returns the time until which the caller should spin.
+   */
   @SuppressWarnings("ThreadPriorityCheck") // a sleep would end up to 50 us late
-  void approachDeadline(long localNanos) {
+  long approachDeadline(long localNanos) {
     if (self.machine.needsWarmUp()) {
       while (localNanos - self.readClock() > SPIN_NANOS) {
         Thread.yield();
       }
-    } else if (self.getRemainingNanos(localNanos) > 0) {
-      self.comm.await(
-          self.rank, idleTag, self.getRemainingNanos(localNanos)); // no time passes otherwise
+      return localNanos;
     }
+    // On a machine whose code takes no time, the clock advances only in a wait.
+    if (self.getRemainingNanos(localNanos) > 0) {
+      self.comm.await(self.rank, idleTag, self.getRemainingNanos(localNanos));
+    }
+    return self.readClock();
   }
 
   /** Waits until the local clock has reached a deadline, and returns its value. */
   long awaitDeadline(long localNanos) {
-    approachDeadline(localNanos);
-    return CollectiveTimer.spinUntil(
-        self, self.machine.needsWarmUp() ? localNanos : self.readClock());
+    return CollectiveTimer.spinUntil(self, approachDeadline(localNanos));
   }
 }

@@ -76,8 +76,8 @@ final class ExchangeWorkload implements Workload {
           sends[i].getApplicationBuffer(),
           CollectivePayload.computeSeed(seed, self.rank, neighbours[i]));
     }
-    call.passStartBarrier();
-    long start = self.readClock();
+    call.reducer.passBarrier();
+    long start = call.alignStart();
     for (MessageBuffer message : sends) {
       if (context instanceof NativeCollectives library) {
         library.runCallOverhead(kind);

@@ -37,11 +37,12 @@ final class GroupCall {
   final int dataTag;
 
   private final List<Integer> ranks = new ArrayList<>();
+  private final boolean hasExactClock;
   private final long throttledPeriods;
   private long startNanos;
   private String phase = "while preparing";
   private long elapsedNanos;
-  private long previousBarrierNanos;
+  private long alignmentNanos;
   private boolean transferFailed;
   private boolean notCompiled;
   private @Nullable CollectiveContext context;
@@ -57,6 +58,7 @@ final class GroupCall {
     channel = new ValueChannel(self, VALUE_TAG, sequence, slots);
     reducer = new MaxReducer(channel, ranks, self.rank);
     clock = new CommonClock(self, channel, VALUE_TAG);
+    hasExactClock = self.comm instanceof BatchingCommunicator;
     throttledPeriods = self.machine.countThrottledPeriods();
     notCompiled = self.machine.isInterpreted();
     startNanos = self.readClock();
@@ -68,26 +70,6 @@ final class GroupCall {
     control.setPhase(value);
   }
 
-  /** Returns whether the transport is the simulated network, whose ranks share one clock. */
-  boolean isSimulated() {
-    return self.comm instanceof BatchingCommunicator;
-  }
-
-  /**
-   * Passes the barrier before a timed call. Ranks leave a barrier up to a latency apart. Real ranks
-   * cannot avoid that, but simulated ones wait for a common instant, so their times are exact.
-   */
-  void passStartBarrier() {
-    if (!isSimulated()) {
-      reducer.passBarrier();
-      return;
-    }
-    long[] values = {self.readClock(), previousBarrierNanos};
-    reducer.reduce(values);
-    previousBarrierNanos = self.readClock() - values[0];
-    clock.approachDeadline(values[0] + 2 * values[1]);
-  }
-
   /**
    * Returns once every rank is certain to enter code that has no deadline.
    *
@@ -95,6 +77,11 @@ final class GroupCall {
    * barrier, so a second one confirms that they are there. A rank enters the second only if the
    * others are still waiting, and then an interrupt does not stop it.
    */
+  void commitAllRanks() {
+    commitAllRanks(false);
+  }
+
+  /** As {@link #commitAllRanks()}, and may estimate the offsets of {@link #clock} on the way. */
   void commitAllRanks(boolean synchronizeClocks) {
     control.checkAlive();
     long start = self.readClock();
@@ -113,9 +100,24 @@ final class GroupCall {
     }
   }
 
+  /**
+   * Returns the clock's value at which a timed call starts, right after a barrier. Ranks leave a
+   * barrier up to a latency apart. Real ranks start at once, as they do in other benchmarks, but
+   * ranks with one exact clock wait for a common instant, so that simulated times are exact.
+   */
+  long alignStart() {
+    if (hasExactClock) {
+      long[] values = {self.readClock(), alignmentNanos};
+      reducer.reduce(values);
+      alignmentNanos = self.readClock() - values[0];
+      clock.approachDeadline(values[0] + 2 * values[1]);
+    }
+    return self.readClock();
+  }
+
   /** Opens the call's context. All ranks call, after everything that can fail on one rank alone. */
   CollectiveContext openContext() {
-    commitAllRanks(false);
+    commitAllRanks();
     Optional<CollectiveContext> opened =
         ((GroupCommunicator) self.comm).openCollectiveContext(dataTag, self.timeoutNanos);
     if (opened.isEmpty()) {
@@ -182,21 +184,12 @@ final class GroupCall {
     if (flags[1] > 0) {
       caveats.add(Caveat.CPU_QUOTA);
     }
-    if (detectSharedCore()) {
+    long coreId = self.machine.readCoreId();
+    long[] coreIds = control.reduce(coreId == 0 ? new long[0] : new long[] {coreId}, Longs::concat);
+    if (Arrays.stream(coreIds).distinct().count() < coreIds.length) {
       caveats.add(Caveat.SHARED_CORE);
     }
     return caveats;
-  }
-
-  private boolean detectSharedCore() {
-    long coreId = self.machine.readCoreId();
-    Set<Long> seen = new HashSet<>();
-    for (long id : control.reduce(coreId == 0 ? new long[0] : new long[] {coreId}, Longs::concat)) {
-      if (!seen.add(id)) {
-        return true;
-      }
-    }
-    return false;
   }
 
   /** Returns the same conditions on every rank. It is the last reduction of the call. */

@@ -1,13 +1,13 @@
 package io.commprobe.internal.group;
 
 import io.commprobe.group.BufferKind;
-import io.commprobe.group.Collective;
 import io.commprobe.group.GroupCommunicator;
 import io.commprobe.group.GroupOptions;
 import io.commprobe.group.Operation;
 import io.commprobe.internal.transport.Endpoint;
+import io.commprobe.internal.transport.MemoryGuard;
 import io.commprobe.internal.util.Checks;
-import io.commprobe.internal.util.Formats;
+import io.commprobe.internal.util.HostIndex;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -51,50 +51,86 @@ final class GroupLimits {
     }
   }
 
-  static List<Integer> selectCollectiveSizes(
-      Collective collective, GroupOptions options, int blockCount) {
-    if (collective == Collective.BARRIER) {
-      return List.of(0);
+  /** Returns the given sizes, or the default ones for a rank with {@code blockCount} messages. */
+  static List<Integer> listSizes(GroupOptions options, int blockCount) {
+    List<Integer> sizes = new ArrayList<>(List.of(MIN_DEFAULT_BYTES));
+    int maxBytes = Math.min(MAX_DEFAULT_BYTES, MAX_DEFAULT_TOTAL_BYTES / Math.max(1, blockCount));
+    for (int bytes = 2 * MIN_DEFAULT_BYTES; bytes <= maxBytes; bytes *= 2) {
+      sizes.add(bytes);
     }
-    for (int bytes : options.sizes()) {
-      if (CollectivePayload.isReduction(collective) && bytes % Double.BYTES != 0) {
-        throw Checks.createBadInput(
-            "the size of a reduction", "a multiple of 8 bytes, since it sums doubles", bytes);
-      }
-    }
-    return selectSizes(options, blockCount, Formats.formatConstant(collective));
+    return options.sizes().isEmpty() ? sizes : options.sizes();
   }
 
   /**
-   * Returns the sizes for an operation in which a rank sends or receives {@code blockCount}
-   * messages.
+   * Returns the default sizes that fit in the memory of every rank and host, or refuses given sizes
+   * that do not, before any rank allocates. All ranks call.
+   *
+   * @param blockCount the most messages that any rank sends or receives
+   * @param localBlockCount how many messages this rank holds
    */
-  static List<Integer> selectSizes(GroupOptions options, int blockCount, String operationName) {
-    List<Integer> sizes = new ArrayList<>(options.sizes());
-    if (sizes.isEmpty()) {
-      int maxBytes = Math.min(MAX_DEFAULT_BYTES, MAX_DEFAULT_TOTAL_BYTES / Math.max(1, blockCount));
-      for (int bytes = MIN_DEFAULT_BYTES;
-          bytes <= Math.max(MIN_DEFAULT_BYTES, maxBytes);
-          bytes *= 2) {
-        sizes.add(bytes);
-      }
-    }
-    long largest = sizes.get(sizes.size() - 1);
-    if (largest * blockCount > Checks.MAX_BYTES) {
-      throw Checks.createBadInput(
-          "the memory that one rank sends or receives in the " + operationName,
-          "at most " + Checks.MAX_BYTES + " bytes (1 GiB)",
-          blockCount + " x " + largest + " bytes");
-    }
+  static List<Integer> limitSizes(
+      GroupCall call,
+      GroupOptions options,
+      List<Integer> sizes,
+      int blockCount,
+      int localBlockCount) {
+    Endpoint self = call.self;
+    boolean copied = options.bufferKind() == BufferKind.JAVA_ARRAY;
+    HostIndex hosts = new HostIndex(self.description.hosts());
+    int host = hosts.getHost(self.rank);
+    long[] blockCounts = new long[hosts.countHosts()];
+    blockCounts[host] = (copied ? 2L : 1L) * localBlockCount;
+    call.commitAllRanks(); // a rank that has failed would not take part in the sum
+    long hostBlockCount = call.control.sum(blockCounts)[host];
+    int rankCount = hosts.getRanks(host).size();
+    long fixedBytes = rankCount * Math.min(options.workingSetBytes(), WorkingSet.MAX_BYTES);
+    // Reading the available memory takes milliseconds.
+    long hostLimit =
+        fixedBytes + hostBlockCount * sizes.get(sizes.size() - 1) <= MemoryGuard.RESERVE_BYTES
+            ? MemoryGuard.RESERVE_BYTES
+            : self.machine.readAvailableBytes() / 2;
     // An application may have asked its JVM to exit at the first OutOfMemoryError.
     long heapLimit = Runtime.getRuntime().maxMemory() / 2;
-    if (options.bufferKind() == BufferKind.JAVA_ARRAY && 2 * largest * blockCount > heapLimit) {
-      throw Checks.createBadInput(
-          "the memory of the Java arrays in the " + operationName,
-          "at most " + heapLimit + " bytes, half of the heap limit",
-          2 * blockCount + " x " + largest + " bytes");
+    int count = sizes.size();
+    for (MemoryLimit limit :
+        List.of(
+            new MemoryLimit(
+                "what one rank sends or receives", 0, blockCount, Checks.MAX_BYTES, "1 GiB"),
+            new MemoryLimit(
+                "the Java arrays",
+                0,
+                copied ? 2L * blockCount : 0,
+                heapLimit,
+                "half of the heap limit"),
+            new MemoryLimit(
+                "the buffers and working sets of this host's " + rankCount + " ranks",
+                fixedBytes,
+                hostBlockCount,
+                hostLimit,
+                "half of what is available"))) {
+      while (options.sizes().isEmpty() && count > 1 && limit.isExceeded(sizes.get(count - 1))) {
+        count--;
+      }
+      limit.requireFit(sizes.get(count - 1));
     }
-    return sizes;
+    return sizes.subList(0, (int) -call.reduceMax(-count)[0]);
+  }
+
+  /** A limit on a fixed amount of memory plus {@code blockCount} messages. */
+  private record MemoryLimit(
+      String subject, long fixedBytes, long blockCount, long maxBytes, String reason) {
+    boolean isExceeded(int bytes) {
+      return fixedBytes + blockCount * bytes > maxBytes;
+    }
+
+    void requireFit(int bytes) {
+      if (isExceeded(bytes)) {
+        throw Checks.createBadInput(
+            subject,
+            "within the memory limit of " + maxBytes + " B, which is " + reason,
+            (fixedBytes + blockCount * bytes) + " B, for " + blockCount + " x " + bytes + " B");
+      }
+    }
   }
 
   static int[] checkNeighbours(List<Integer> neighbours, int rankCount) {

@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.IntFunction;
 
 /** The three kinds of group measurement, each from its arguments to its result. */
 final class GroupMeasurer {
@@ -35,26 +36,24 @@ final class GroupMeasurer {
 
   GroupResult measureCollective(Collective collective, GroupOptions options) {
     GroupLimits.checkOptions(self, options);
-    CollectivePayload root = new CollectivePayload(collective, 0, self.size);
-    int blockCount = Math.max(root.getSendBlockCount(), root.getReceiveBlockCount());
-    List<Integer> sizes = GroupLimits.selectCollectiveSizes(collective, options, blockCount);
-    CollectivePayload local = new CollectivePayload(collective, self.rank, self.size);
-    sizes =
-        HostMemory.limitSizes(
-            call, options, sizes, local.getSendBlockCount() + local.getReceiveBlockCount());
-    CollectiveWorkload workload;
-    try {
-      workload = new CollectiveWorkload(call, collective, options, sizes.get(sizes.size() - 1));
-    } catch (OutOfMemoryError exhausted) {
-      throw createMemoryError(exhausted);
+    for (int bytes : options.sizes()) {
+      if (CollectivePayload.isReduction(collective) && bytes % Double.BYTES != 0) {
+        throw Checks.createBadInput(
+            "the size of a reduction", "a multiple of 8 bytes, since it sums doubles", bytes);
+      }
     }
-    boolean hot = !CollectiveWorkload.hasApplicationConditions(options);
-    boolean warm = hot && !options.overlap() && workload.warmUpWithoutTraffic();
-    // Ranks may reach MPI by different paths, and all must make the same calls.
-    boolean needsTraffic = call.reduceMax(warm ? 0 : 1)[0] > 0;
-    SamplingPlan plan = hot ? SamplingPlan.HOT_CACHES : selectPlan(options);
-    List<GroupSeries> reached = sampleSizes(workload, plan, needsTraffic, sizes, options);
-    return createResult(Optional.of(collective), 0, options, sizes, reached);
+    CollectivePayload root = new CollectivePayload(collective, 0, self.size);
+    CollectivePayload local = new CollectivePayload(collective, self.rank, self.size);
+    int blockCount = Math.max(root.getSendBlockCount(), root.getReceiveBlockCount());
+    int localBlockCount = local.getSendBlockCount() + local.getReceiveBlockCount();
+    List<Integer> sizes =
+        collective == Collective.BARRIER ? List.of(0) : GroupLimits.listSizes(options, blockCount);
+    return measureSizes(
+        Optional.of(collective),
+        0,
+        options,
+        GroupLimits.limitSizes(call, options, sizes, blockCount, localBlockCount),
+        maxBytes -> new CollectiveWorkload(call, collective, options, maxBytes));
   }
 
   GroupResult measureExchange(List<Integer> neighbourList, GroupOptions options) {
@@ -65,49 +64,51 @@ final class GroupMeasurer {
     }
     int maxNeighbours = (int) call.reduceMax(neighbours.length)[0];
     NeighbourCheck.requireSymmetric(call.control, self.rank, neighbours);
-    List<Integer> sizes = GroupLimits.selectSizes(options, maxNeighbours, "exchange");
-    sizes = HostMemory.limitSizes(call, options, sizes, 2 * neighbours.length);
+    List<Integer> sizes = GroupLimits.listSizes(options, maxNeighbours);
+    return measureSizes(
+        Optional.empty(),
+        maxNeighbours,
+        options,
+        GroupLimits.limitSizes(call, options, sizes, maxNeighbours, 2 * neighbours.length),
+        maxBytes -> new ExchangeWorkload(call, neighbours, options, maxBytes));
+  }
+
+  private GroupResult measureSizes(
+      Optional<Collective> collective,
+      int maxNeighbours,
+      GroupOptions options,
+      List<Integer> sizes,
+      IntFunction<Workload> workloadForMaxBytes) {
+    int maxBytes = sizes.get(sizes.size() - 1);
     Workload workload;
     try {
-      workload = new ExchangeWorkload(call, neighbours, options, sizes.get(sizes.size() - 1));
+      workload = workloadForMaxBytes.apply(maxBytes);
     } catch (OutOfMemoryError exhausted) {
-      throw createMemoryError(exhausted);
+      throw new ProbeException(
+          ProbeException.Kind.BAD_INPUT,
+          "the buffers for these sizes and this working set exceed the memory limit: "
+              + exhausted.getMessage(),
+          exhausted);
     }
-    List<GroupSeries> reached = sampleSizes(workload, selectPlan(options), true, sizes, options);
-    return createResult(Optional.empty(), maxNeighbours, options, sizes, reached);
-  }
-
-  private static ProbeException createMemoryError(OutOfMemoryError exhausted) {
-    return new ProbeException(
-        ProbeException.Kind.BAD_INPUT,
-        "the buffers for these sizes and this working set exceed the memory limit: "
-            + exhausted.getMessage(),
-        exhausted);
-  }
-
-  private static SamplingPlan selectPlan(GroupOptions options) {
-    return options.workingSetBytes() > 0
-        ? SamplingPlan.COLD_CACHES
-        : SamplingPlan.REWRITTEN_MESSAGES;
-  }
-
-  private List<GroupSeries> sampleSizes(
-      Workload workload,
-      SamplingPlan plan,
-      boolean warmsUp,
-      List<Integer> sizes,
-      GroupOptions options) {
-    GroupSampler sampler = new GroupSampler(call, workload, plan);
-    if (warmsUp) {
-      int bytes = Math.min(Double.BYTES, sizes.get(sizes.size() - 1));
-      GroupWarmUp.warmUp(
-          call,
-          sampler,
-          workload,
-          createSeries(List.of(bytes), options),
-          MAX_WARM_UP_TRAFFIC_NANOS);
+    GroupSampler sampler =
+        new GroupSampler(call, workload, SamplingPlan.select(collective.isPresent(), options));
+    // Ranks may reach MPI by different paths, and all must make the same calls.
+    if (call.reduceMax(workload.warmUpWithoutTraffic() ? 0 : 1)[0] > 0) {
+      List<GroupSeries> small = createSeries(List.of(Math.min(Double.BYTES, maxBytes)), options);
+      GroupWarmUp.warmUp(call, sampler, workload, small, MAX_WARM_UP_TRAFFIC_NANOS);
     }
-    return sampler.sampleSeries(createSeries(sizes, options), options.progress());
+    List<GroupMeasurement> measurements =
+        summarizeSizes(
+            sampler.sampleSeries(createSeries(sizes, options), options.progress()), options);
+    return new GroupResult(
+        collective,
+        maxNeighbours,
+        options.bufferKind(),
+        options.workingSetBytes(),
+        measurements,
+        sizes.subList(measurements.size(), sizes.size()),
+        call.createConditions(),
+        Optional.empty());
   }
 
   private static List<GroupSeries> createSeries(List<Integer> sizes, GroupOptions options) {
@@ -122,12 +123,7 @@ final class GroupMeasurer {
     return all;
   }
 
-  private GroupResult createResult(
-      Optional<Collective> collective,
-      int maxNeighbours,
-      GroupOptions options,
-      List<Integer> sizes,
-      List<GroupSeries> reached) {
+  private List<GroupMeasurement> summarizeSizes(List<GroupSeries> reached, GroupOptions options) {
     Set<Caveat> caveats = call.collectCaveats();
     List<GroupMeasurement> measurements = new ArrayList<>();
     for (Iterator<GroupSeries> series = reached.iterator(); series.hasNext(); ) {
@@ -139,15 +135,7 @@ final class GroupMeasurer {
       measurements.add(
           new GroupMeasurement(blocking.bytes, blocking.summarize(self, caveats), overlap));
     }
-    return new GroupResult(
-        collective,
-        maxNeighbours,
-        options.bufferKind(),
-        options.workingSetBytes(),
-        measurements,
-        sizes.subList(measurements.size(), sizes.size()),
-        call.createConditions(),
-        Optional.empty());
+    return measurements;
   }
 
   private GroupMeasurement.Overlap computeOverlap(GroupSeries nonBlocking, GroupSeries overlapped) {
@@ -158,6 +146,7 @@ final class GroupMeasurer {
   }
 
   OperationsResult measureOperations(List<Operation> operations, Consumer<Progress> listener) {
+    Checks.requireNonNull("listener", listener);
     List<GroupSeries> all = new ArrayList<>();
     for (int i = 0; i < operations.size(); i++) {
       all.add(new GroupSeries(i, 0));

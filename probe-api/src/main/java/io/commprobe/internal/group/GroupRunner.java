@@ -43,42 +43,26 @@ public final class GroupRunner {
 
   /** Implements {@code Probe.measureCollective}. */
   public GroupResult measureCollective(Collective collective, GroupOptions options) {
-    String description;
-    try {
-      description =
-          Formats.formatConstant(Checks.requireNonNull("collective", collective))
-              + describeOptions(options);
-    } catch (ProbeException invalid) {
-      throw guard.rejectCall(invalid);
-    }
     return runCall(
-        description, call -> new GroupMeasurer(call).measureCollective(collective, options));
+        () ->
+            Formats.formatConstant(Checks.requireNonNull("collective", collective))
+                + describeOptions(options),
+        measurer -> measurer.measureCollective(collective, options));
   }
 
   /** Implements {@code Probe.measureExchange}. */
   public GroupResult measureExchange(List<Integer> neighbours, GroupOptions options) {
-    String description;
-    try {
-      description = "exchange" + describeOptions(options);
-    } catch (ProbeException invalid) {
-      throw guard.rejectCall(invalid);
-    }
     return runCall(
-        description, call -> new GroupMeasurer(call).measureExchange(neighbours, options));
+        () -> "exchange" + describeOptions(options),
+        measurer -> measurer.measureExchange(neighbours, options));
   }
 
   /** Implements {@code Probe.measureOperations}. */
   public OperationsResult measureOperations(
       List<Operation> operations, Consumer<Progress> listener) {
-    String description;
-    try {
-      description = "operations " + abbreviateList(GroupLimits.checkOperations(operations));
-      Checks.requireNonNull("listener", listener);
-    } catch (ProbeException invalid) {
-      throw guard.rejectCall(invalid);
-    }
-    List<Operation> copy = List.copyOf(operations);
-    return runCall(description, call -> new GroupMeasurer(call).measureOperations(copy, listener));
+    return runCall(
+        () -> "operations " + abbreviateList(GroupLimits.checkOperations(operations)),
+        measurer -> measurer.measureOperations(List.copyOf(operations), listener));
   }
 
   private static String describeOptions(GroupOptions options) {
@@ -125,42 +109,28 @@ public final class GroupRunner {
     return new GroupCall(self, collectiveCall, slots, (int) agreed[0], agreed[1]);
   }
 
-  private <T> T runCall(String description, Function<GroupCall, T> body) {
-    Invocation<T> invocation = new Invocation<>(control.appendSettings(description), body);
-    return guard.runCall(invocation);
+  /** Takes the text by which ranks check that they make the same call; it may throw bad input. */
+  private <T> T runCall(Supplier<String> describer, Function<GroupMeasurer, T> body) {
+    String description;
+    try {
+      description = control.appendSettings(describer.get());
+    } catch (ProbeException invalid) {
+      throw guard.rejectCall(invalid);
+    }
+    return guard.runCall(
+        () -> control.runCollectiveCall(description, call -> runBody(beginCall(call), body)));
   }
 
-  /** One class for both callbacks, because each lambda adds to the time of a JVM's first call. */
-  private final class Invocation<T> implements Supplier<T>, Function<CollectiveCall, T> {
-    private final String description;
-    private final Function<GroupCall, T> body;
-
-    Invocation(String description, Function<GroupCall, T> body) {
-      this.description = description;
-      this.body = body;
-    }
-
-    @Override
-    public T get() {
-      try {
-        return control.runCollectiveCall(description, this);
-      } finally {
-        slots.releaseAll();
-      }
-    }
-
-    @Override
-    public T apply(CollectiveCall collectiveCall) {
-      GroupCall call = beginCall(collectiveCall);
-      try {
-        return body.apply(call);
-      } catch (RuntimeException | Error thrown) {
-        throw call.resolveFailure(thrown);
-      } finally {
-        unusedTag = call.dataTag + (call.mayHaveUnmatchedMessages() ? 1 : 0);
-        sequence = call.channel.getSequence();
-        call.closeContext();
-      }
+  private <T> T runBody(GroupCall call, Function<GroupMeasurer, T> body) {
+    try {
+      return body.apply(new GroupMeasurer(call));
+    } catch (RuntimeException | Error thrown) {
+      throw call.resolveFailure(thrown);
+    } finally {
+      unusedTag = call.dataTag + (call.mayHaveUnmatchedMessages() ? 1 : 0);
+      sequence = call.channel.getSequence();
+      call.closeContext();
+      slots.releaseAll();
     }
   }
 }

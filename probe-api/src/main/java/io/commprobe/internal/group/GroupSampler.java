@@ -5,6 +5,7 @@ import io.commprobe.internal.group.Workload.Purpose;
 import io.commprobe.internal.stats.OrderStatistics;
 import io.commprobe.internal.transport.Endpoint;
 import io.commprobe.internal.util.Checks;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -43,6 +44,7 @@ final class GroupSampler {
   private final long budgetNanos;
   private final boolean fixed;
   private long refinementEndNanos;
+  private int variantCount;
 
   GroupSampler(GroupCall call, Workload workload, SamplingPlan plan) {
     this.call = call;
@@ -64,13 +66,22 @@ final class GroupSampler {
         MAX_FIXED_REPETITIONS,
         self.options.repetitions());
     refinementEndNanos = call.getElapsedNanos() + budgetNanos / plan.refinementDivisor();
-    ProgressReporter progress = new ProgressReporter(self, all, listener);
+    long startNanos = self.readClock();
     List<GroupSeries> reached = runFirstRound(all);
-    for (int round = 1; runRound(reached, round); round++) {
-      progress.reportFraction((round + 1.0) / Math.max(plan.minBursts(), round + 2));
+    long reportedCount = 0;
+    for (int round = 1; reportedCount < all.size(); round++) {
+      // Progress is in units of series, although they take turns.
+      long doneCount =
+          runRound(reached, round)
+              ? all.size() * (round + 1L) / Math.max(plan.minBursts(), round + 2)
+              : all.size();
+      if (self.rank == 0 && doneCount > reportedCount) {
+        Duration elapsed = Duration.ofNanos(self.readClock() - startNanos);
+        listener.accept(new Progress(doneCount, all.size(), elapsed));
+      }
+      reportedCount = doneCount;
     }
-    progress.reportFraction(1);
-    call.commitAllRanks(false); // tells all ranks if the listener has thrown or stalled
+    call.commitAllRanks(); // tells all ranks if the listener has thrown or stalled
     return reached;
   }
 
@@ -78,6 +89,7 @@ final class GroupSampler {
   private List<GroupSeries> runFirstRound(List<GroupSeries> all) {
     List<GroupSeries> reached = new ArrayList<>();
     GroupSeries previous = all.get(0);
+    variantCount = all.get(all.size() - 1).variant + 1;
     for (GroupSeries series : all) {
       long estimateNanos = 0;
       if (series.bytes > previous.bytes) {
@@ -95,14 +107,15 @@ final class GroupSampler {
         extendSeries(series, estimateNanos, Purpose.TIME_AND_VERIFY);
       }
       reached.add(series);
-      previous = series;
+      previous = series.variant == 0 ? series : previous;
     }
     return reached;
   }
 
-  // It takes two calls, and a third of the budget is left for more samples of the smaller sizes.
+  // It takes two calls of each variant, and a third of the budget is left for more samples of the
+  // smaller sizes.
   private boolean fitsFirstBurst(double repetitionNanos) {
-    return 3 * repetitionNanos <= getRemainingNanos();
+    return 3 * variantCount * repetitionNanos <= getRemainingNanos();
   }
 
   /** Returns the duration of a repetition, and times one if the series has not run yet. */
@@ -118,7 +131,7 @@ final class GroupSampler {
     double timedNanos = 1e3 * smaller.computeLatestMedianMicros();
     double ratio = bytes / Math.max(1.0, smaller.bytes);
     if (ratio > MAX_SIZE_RATIO
-        && ratio * timedNanos > SLOW_REPETITION_NANOS
+        && (ratio * timedNanos > SLOW_REPETITION_NANOS || !fitsFirstBurst(ratio * timedNanos))
         && fitsFirstBurst(MAX_SIZE_RATIO * timedNanos)) {
       GroupSeries intermediate = new GroupSeries(0, MAX_SIZE_RATIO * Math.max(1, smaller.bytes));
       measureRepetitionNanos(intermediate, Purpose.TIME_AND_VERIFY);

@@ -133,8 +133,7 @@ final class GroupSeries {
     int highestCount = 0;
     for (int i = 0; i < sampleCount; i++) {
       int rank = ~Longs.getLow(samples[i]);
-      int count = counts.getOrDefault(rank, 0) + 1;
-      counts.put(rank, count);
+      int count = counts.merge(rank, 1, Integer::sum);
       if (count > highestCount) {
         highestCount = count;
         slowestRank = rank;

@@ -34,13 +34,10 @@ final class OperationsWorkload implements Workload {
 
   @Override
   public long timeRepetition() {
-    call.commitAllRanks(false);
+    call.commitAllRanks();
     runCallback(operation.setup(), "setup");
-    call.commitAllRanks(false);
-    if (call.isSimulated()) {
-      call.passStartBarrier();
-    }
-    long start = self.readClock();
+    call.commitAllRanks();
+    long start = call.alignStart();
     runCallback(operation.action(), "action");
     return self.readClock() - start;
   }

@@ -1,5 +1,8 @@
 package io.commprobe.internal.group;
 
+import io.commprobe.group.BufferKind;
+import io.commprobe.group.GroupOptions;
+
 /**
  * How much a {@link GroupSampler} measures of each series, while the budget lasts.
  *
@@ -22,4 +25,13 @@ record SamplingPlan(int minBursts, long sufficientNanos, int refinementDivisor, 
 
   /** The application's own operations. */
   static final SamplingPlan OPERATIONS = new SamplingPlan(24, Long.MAX_VALUE, 10, true);
+
+  static SamplingPlan select(boolean isCollective, GroupOptions options) {
+    if (options.workingSetBytes() > 0) {
+      return COLD_CACHES;
+    }
+    return isCollective && options.bufferKind() == BufferKind.DIRECT
+        ? HOT_CACHES
+        : REWRITTEN_MESSAGES;
+  }
 }

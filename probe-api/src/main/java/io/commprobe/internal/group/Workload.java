@@ -14,6 +14,11 @@ interface Workload {
     TIME_AND_VERIFY
   }
 
+  /** Has the timed code compiled if that needs no real calls, and returns whether it did. */
+  default boolean warmUpWithoutTraffic() {
+    return false;
+  }
+
   /** Returns what an error says was being timed, such as "allreduce of 8 B". */
   String describeSeries(GroupSeries series);
 
