@@ -104,6 +104,17 @@ class PlacementTest {
   }
 
   @Test
+  void predictsAGainWhenNoTrafficLeavesAHost() {
+    CommunicationGraph pairs =
+        CommunicationGraph.builder(4).addEdge(0, 2, 1000).addEdge(1, 3, 1000).build();
+
+    Placement placement = Cluster.of(2, 2, 2).computePlacement(pairs);
+
+    assertThat(placement.loads()).allMatch(load -> load.bytesAfter() == 0);
+    assertThat(placement.predictedSpeedup()).isEqualTo(2000);
+  }
+
+  @Test
   void keepsAnOrderThatCannotBeImproved() {
     for (Cluster cluster : List.of(Cluster.of(4, 4, 2), Cluster.of(1, 16, 1))) {
       Placement placement = cluster.computePlacement(createGrid(true, 1, 16));

@@ -2,6 +2,7 @@ package io.commprobe.internal.placement;
 
 import io.commprobe.internal.util.Longs;
 import java.util.Arrays;
+import java.util.PriorityQueue;
 
 /** A graph's vertices on sides 0 and 1, improved by the method of Fiduccia and Mattheyses. */
 final class Bisection {
@@ -84,7 +85,7 @@ final class Bisection {
         queues[sides[vertex]].addVertex(vertex);
       }
     }
-    int lookahead = MIN_LOOKAHEAD + (queues[0].length + queues[1].length) / 4;
+    int lookahead = MIN_LOOKAHEAD + (queues[0].keys.size() + queues[1].keys.size()) / 4;
     int[] moves = new int[sides.length];
     boolean[] locked = new boolean[sides.length];
     int moveCount = 0;
@@ -135,35 +136,26 @@ final class Bisection {
     }
   }
 
-  /**
-   * A binary heap of one side's vertices by gain. It skips outdated entries instead of updating.
-   */
+  /** One side's vertices by gain. It skips outdated entries instead of updating them. */
   private final class GainQueue {
-    private long[] heap = new long[64];
-    private int length;
+    private final PriorityQueue<Long> keys = new PriorityQueue<>();
     private int scanIndex;
 
-    /** The bits of a negative float are flipped, so that keys have the order of the gains. */
+    /** The bits of a negative float are flipped, so that a higher gain has a lower key. */
     private long computeKey(int vertex) {
       int bits = Float.floatToRawIntBits((float) gains[vertex]);
-      return Longs.pack(bits ^ (bits >> 31 >>> 1), vertex);
+      return ~Longs.pack(bits ^ (bits >> 31 >>> 1), vertex);
     }
 
     void addVertex(int vertex) {
-      heap = length < heap.length ? heap : Arrays.copyOf(heap, 2 * length);
-      long key = computeKey(vertex);
-      int index = length++;
-      for (; index > 0 && heap[(index - 1) / 2] < key; index = (index - 1) / 2) {
-        heap[index] = heap[(index - 1) / 2];
-      }
-      heap[index] = key;
+      keys.add(computeKey(vertex));
     }
 
     /** Returns the unlocked vertex with the highest gain, else any on this side, else -1. */
     int findBest(int side, boolean[] locked) {
-      for (; length > 0; removeFirst()) {
-        int vertex = Longs.getLow(heap[0]);
-        if (!locked[vertex] && heap[0] == computeKey(vertex)) {
+      for (; !keys.isEmpty(); keys.remove()) {
+        int vertex = Longs.getLow(~keys.element());
+        if (!locked[vertex] && keys.element() == computeKey(vertex)) {
           return vertex;
         }
       }
@@ -171,20 +163,6 @@ final class Bisection {
         scanIndex++;
       }
       return scanIndex < sides.length ? scanIndex : -1;
-    }
-
-    private void removeFirst() {
-      long key = heap[--length];
-      int index = 0;
-      for (int child = 1; child < length; child = 2 * index + 1) {
-        child += heap[child + 1] > heap[child] ? 1 : 0;
-        if (heap[child] <= key) {
-          break;
-        }
-        heap[index] = heap[child];
-        index = child;
-      }
-      heap[index] = key;
     }
   }
 }

@@ -121,8 +121,9 @@ public final class PlacementSearch {
       Conditions conditions) {
     int nodeCount = network.nodes.size();
     List<Placement.Load> loads = new ArrayList<>();
-    double timeBefore = 0;
-    double timeAfter = 0;
+    // An exchange that uses no link counts as one byte on the fastest, so the ratio is finite.
+    double timeBefore = 1 / Arrays.stream(network.bandwidths).max().orElseThrow();
+    double timeAfter = timeBefore;
     for (Node node : network.nodes) {
       double bandwidth = network.bandwidths[node.index];
       long before = solution[node.index];
@@ -139,8 +140,7 @@ public final class PlacementSearch {
     double speedup = (latencySeconds + timeBefore) / (latencySeconds + timeAfter);
     List<Integer> newRanks =
         Arrays.stream(solution, 2 * nodeCount, solution.length).mapToObj(v -> (int) v).toList();
-    return new Placement(
-        newRanks, Double.isFinite(speedup) ? speedup : 1, loads, slurmNames, caveats, conditions);
+    return new Placement(newRanks, speedup, loads, slurmNames, caveats, conditions);
   }
 
   private void searchAllocation(Allocation allocation) {
