@@ -79,7 +79,7 @@ final class Rows<T> {
           boolean first = true;
           for (Function<T, ?> column : columns.values()) {
             Object value = unwrap(column.apply(item));
-            if (value instanceof String text) {
+            if (value instanceof String text && !text.isEmpty()) {
               CSV.print(escapeFormula(text), line, first);
             } else {
               line.append(first ? "" : ",").append(formatCell(value));

@@ -8,6 +8,7 @@ import io.commprobe.internal.util.Checks;
 import io.commprobe.report.Comparison;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -42,6 +43,11 @@ final class RunMatcher {
               (name, list) ->
                   baselinesByName.computeIfAbsent(name, unused -> new ArrayList<>()).addAll(list));
         });
+    Map<List<String>, List<Run>> baselinesByLabel = new HashMap<>();
+    baselinesByName.forEach(
+        (name, runs) ->
+            baselinesByLabel.putAll(
+                runs.stream().collect(Collectors.groupingBy(run -> List.of(name, run.label())))));
     Map<String, Comparison> comparisons = new LinkedHashMap<>();
     int pairCount = 0;
     for (Run run : current) {
@@ -49,8 +55,13 @@ final class RunMatcher {
       if (currentByName.getOrDefault(name, List.of()).size() > 1) {
         name += (run.label().isEmpty() ? "" : "; " + run.label()) + "; line " + run.lineNumber();
       }
+      // A label that both sides have, such as two host names, identifies a run. A counter does not.
+      List<Run> labelled =
+          baselinesByLabel.getOrDefault(List.of(run.name(), run.label()), List.of());
+      boolean identified = !labelled.isEmpty() && !COUNTER.matcher(run.label()).matches();
       List<Result> results =
-          selectBaselines(baselinesByName.getOrDefault(run.name(), List.of()), run);
+          (identified ? labelled : baselinesByName.getOrDefault(run.name(), List.of()))
+              .stream().map(Run::result).toList();
       pairCount += results.size();
       Checks.requireBetween("the number of pairs of a new and an old run", 1, MAX_PAIRS, pairCount);
       comparisons.put(name, Comparison.of(results, run.result(), threshold));
@@ -84,12 +95,5 @@ final class RunMatcher {
                 + "; to compare only some tables, use --table");
       }
     }
-  }
-
-  /** A label that both sides have, such as two host names, identifies a run. A counter does not. */
-  private static List<Result> selectBaselines(List<Run> runs, Run current) {
-    List<Run> labelled = runs.stream().filter(run -> run.label().equals(current.label())).toList();
-    boolean identified = !labelled.isEmpty() && !COUNTER.matcher(current.label()).matches();
-    return (identified ? labelled : runs).stream().map(Run::result).toList();
   }
 }

@@ -66,7 +66,7 @@ class DiagnoseCommandTest {
     Path table = writeTable("MB/s", (a, b) -> a == 3 || b == 3 ? 250.0 : 1000.0);
     Path csv = directory.resolve("links.csv");
     CommandResult.of("diagnose", table, "--output", csv);
-    assertThat(Files.readAllLines(csv).get(3)).startsWith("\"\",,n0,n3,,250.000,slow,,,,,,");
+    assertThat(Files.readAllLines(csv).get(3)).startsWith(",,n0,n3,,250.000,slow,,,,,,");
     assertThat(diagnose(csv).getHostsToExclude()).containsExactly("n3");
   }
 

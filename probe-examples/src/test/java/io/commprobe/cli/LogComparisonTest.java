@@ -102,7 +102,7 @@ class LogComparisonTest {
   @Test
   void aPairIsNamedByBothHosts() throws IOException {
     String first = "src,dst,bytes,us\n" + createRows("a,b,S,T", 2);
-    assertThat(compare(first + createRows("a,c,S,T", 2), first + createRows("a,c,S,T", 3)).words())
+    assertThat(compare(first + createRows("a,c,S,T", 2), first + createRows("A,C,S,T", 3)).words())
         .contains("a - c Regression: 3 worse");
   }
 

@@ -1,11 +1,11 @@
 package io.commprobe.cli.input;
 
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
-import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -15,6 +15,7 @@ import java.util.stream.Stream;
  *
  * @param line the line
  * @param columns its columns, including any without a name
+ * @param names the words of each column; empty for one without a name
  * @param hasCommas whether the line contains a comma, so that commas in rows may be separators
  * @param sizeIndex the column of message sizes
  * @param timeIndex the column that best represents the one-way time, or -1
@@ -23,6 +24,7 @@ import java.util.stream.Stream;
 record Header(
     Line line,
     List<Column> columns,
+    List<String> names,
     boolean hasCommas,
     int sizeIndex,
     int timeIndex,
@@ -40,6 +42,7 @@ record Header(
     this(
         line,
         columns,
+        columns.stream().map(Column::words).toList(),
         hasCommas,
         findSizeIndex(columns),
         findTimeIndex(columns),
@@ -147,16 +150,15 @@ record Header(
     return findFirst(columns, column -> best < 3 && column.getPreference() == best);
   }
 
-  boolean hasSameColumns(Header other) {
-    return columns.stream()
-        .map(Column::words)
-        .toList()
-        .equals(other.columns.stream().map(Column::words).toList());
+  /** Returns this header as it occurs again in another line. */
+  Header repeatAt(int number) {
+    Line other = new Line(number, line.text(), line.separator(), line.cells());
+    return new Header(other, columns, names, hasCommas, sizeIndex, timeIndex, bandwidthIndex);
   }
 
   /** Returns the column with exactly these words, or -1. */
   int findColumn(String words) {
-    return columns.stream().map(Column::words).toList().indexOf(words);
+    return names.indexOf(words);
   }
 
   /** Rejects a header with several equally likely size or time columns. */
@@ -174,19 +176,17 @@ record Header(
   /** Returns {@code row} split so that it fits this header, or unchanged if no split does. */
   Line resplit(Line row) {
     // A text cell may contain other separators, so the header's own comes first.
-    return Stream.<UnaryOperator<Line>>of(
-            original -> line.separator() == ' ' ? original : original.splitAt(line.separator()),
-            original -> original,
-            original -> original.splitAtAll(false, " "),
-            original -> original.splitAtAll(hasCommas, " "))
-        .map(split -> split.apply(row))
-        .filter(this::fits)
-        .findFirst()
-        .orElse(row);
+    Line own = line.separator() == ' ' ? row : row.splitAt(line.separator());
+    return fits(own)
+        ? own
+        : Stream.of(row, row.splitAtAll(false, " "), row.splitAtAll(hasCommas, " "))
+            .filter(this::fits)
+            .findFirst()
+            .orElse(row);
   }
 
-  private long countNamedColumns() {
-    return columns.stream().filter(column -> !column.words().isEmpty()).count();
+  private int countNamedColumns() {
+    return names.size() - Collections.frequency(names, "");
   }
 
   /** Returns whether {@code row} has these columns, and numbers as its size and its value. */
@@ -203,7 +203,7 @@ record Header(
   /** Returns a row's cell for each column, unless the row has another shape. */
   Optional<List<String>> align(Line row) {
     // Between spaces there are no empty cells, so none can stand under a column without a name.
-    if (row.cells().size() == columns.size() && row.separator() != ' ') {
+    if (row.cells().size() == columns.size() && (row.separator() != ' ' || !names.contains(""))) {
       return Optional.of(row.cells());
     }
     // Tabs may be doubled to align the columns, and empty cells may be added or omitted at the end.

@@ -19,6 +19,7 @@ import org.apache.commons.csv.CSVParser;
  */
 record Line(int number, String text, char separator, List<String> cells) {
   private static final Pattern SPACES = Pattern.compile(" +");
+  private static final Pattern OPEN_CELL = Pattern.compile("(^|[,;\\t])\"([^\"]++|\"\")*+$");
   private static final int QUOTED_CHARACTERS = 60;
 
   private static final Pattern ANSI_ESCAPE = Pattern.compile("\\e\\[[\\d;?]*+[A-Za-z]|\uFEFF");
@@ -35,13 +36,23 @@ record Line(int number, String text, char separator, List<String> cells) {
     return spaced.matches(".*[\\s;|,].*") ? spaced : spaced.replaceAll("\\p{Zs}", " ");
   }
 
+  /** Returns whether {@code text} ends inside a quoted cell, which the next line continues. */
+  static boolean hasOpenCell(String text) {
+    return text.indexOf('"') >= 0
+        && !text.startsWith("#")
+        && text.chars().filter(c -> c == '"').count() % 2 == 1
+        && OPEN_CELL.matcher(text).find();
+  }
+
   static Line of(int number, String text) {
     char separator = findSeparator(text);
     return new Line(number, text, separator, split(text, separator));
   }
 
   Line splitAt(char other) {
-    return new Line(number, text, other, split(text, other));
+    return other == separator && !cells.isEmpty()
+        ? this
+        : new Line(number, text, other, split(text, other));
   }
 
   /**
@@ -76,7 +87,8 @@ record Line(int number, String text, char separator, List<String> cells) {
         separator == ' '
             ? SPACES.split(text.replace('"', ' ').strip())
             : splitDelimited(text, separator);
-    return Arrays.stream(cells).map(String::strip).toList();
+    Arrays.setAll(cells, i -> cells[i].strip());
+    return List.of(cells);
   }
 
   private static String[] splitDelimited(String text, char separator) {
@@ -94,7 +106,7 @@ record Line(int number, String text, char separator, List<String> cells) {
   }
 
   List<String> getFilledCells() {
-    return cells.stream().filter(cell -> !cell.isEmpty()).toList();
+    return cells.contains("") ? cells.stream().filter(cell -> !cell.isEmpty()).toList() : cells;
   }
 
   /** Returns the exception for an error in this line. */

@@ -209,9 +209,7 @@ final class PairRowReader {
     String cell = getCell(line, columns.hosts.get(side));
     // Our CSV protects text that a spreadsheet would evaluate.
     String host = cell.startsWith("'") ? cell.replaceFirst("^'(?=[=+@-])", "") : cell;
-    if (host.indexOf('\n') >= 0) {
-      throw line.createError("a host name has a line break");
-    }
+
     double rank =
         columns.ranks.isEmpty() ? Double.NaN : readNumber(line, columns.ranks.get(side), "rank");
     boolean ranked = !Double.isNaN(rank);
@@ -224,6 +222,9 @@ final class PairRowReader {
     String key = host.toLowerCase(Locale.ROOT);
     int end = ranked ? (int) rank : endByHost.computeIfAbsent(key, unused -> hostByEnd.size());
     String knownHost = hostByEnd.putIfAbsent(end, host);
+    if (knownHost == null && host.chars().anyMatch(Character::isISOControl)) {
+      throw line.createError("a host name has a line break or another control character");
+    }
     if (knownHost != null && !knownHost.equalsIgnoreCase(host)) {
       throw line.createError(
           ("rank " + end + " is on both " + knownHost + " and " + host)

@@ -11,7 +11,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -31,8 +30,6 @@ public final class PairTable {
 
   private static final int MAX_TITLES = 20;
   private static final int MAX_QUOTED_LINES = 20;
-  private static final Pattern OPEN_CELL = Pattern.compile("(^|[,;\\t])\"([^\"]++|\"\")*+$");
-
   private final String fileName;
   private final PairRowReader rows = new PairRowReader();
 
@@ -68,7 +65,7 @@ public final class PairTable {
   private static String completeQuotedCell(String line, LineNumberReader in) throws IOException {
     Line first = new Line(in.getLineNumber(), line, ' ', List.of());
     String joined = line;
-    while (hasOpenCell(joined)) {
+    while (Line.hasOpenCell(joined)) {
       String next = in.readLine();
       if (next == null || in.getLineNumber() > first.number() + MAX_QUOTED_LINES) {
         throw first.createError("a quoted cell has no closing quotation mark");
@@ -76,13 +73,6 @@ public final class PairTable {
       joined += "\n" + next;
     }
     return joined;
-  }
-
-  private static boolean hasOpenCell(String text) {
-    return text.indexOf('"') >= 0
-        && !text.startsWith("#")
-        && text.chars().filter(c -> c == '"').count() % 2 == 1
-        && OPEN_CELL.matcher(text).find();
   }
 
   private void acceptLine(int number, String text) {
@@ -98,10 +88,16 @@ public final class PairTable {
       columns = header.get();
       receivers = List.of();
     } else if (!comment && columns != null && isDamagedRow(columns, line)) {
+      String form =
+          columns.square
+              ? "one of its hosts and then " + receivers.size() + " values in each row, which"
+              : "two hosts in each row, and values that";
       throw line.createError(
           "the table in line "
               + columns.header.number()
-              + " needs two hosts in each row, and values that are numbers or empty");
+              + " needs "
+              + form
+              + " are numbers or empty");
     }
     // The next line may show that this one is the header of a square matrix.
     titles.add(0, line);

@@ -4,8 +4,11 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeSet;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
@@ -17,6 +20,8 @@ final class RunSplitter {
   // One sender for all rows is still part of the name of each pair.
   private static final String SENDER = "sender|src|source|from|client";
 
+  private static final Pattern FRACTION = Pattern.compile("-?\\d*[.,]\\d+");
+
   private RunSplitter() {}
 
   static List<Table> splitTable(Table table) {
@@ -26,21 +31,28 @@ final class RunSplitter {
     }
     List<List<String>> cells =
         table.rows().stream().map(row -> header.align(row).orElseThrow()).toList();
+    if (cells.stream().map(row -> row.get(header.sizeIndex())).distinct().count() == cells.size()) {
+      return List.of(table);
+    }
     int columnCount = header.columns().size();
-    boolean hasKey = IntStream.range(0, columnCount).anyMatch(i -> isKey(header, cells, i));
-    List<Integer> keyIndices =
-        IntStream.range(0, columnCount)
-            .filter(
-                i -> hasKey && (header.columns().get(i).hasWord(SENDER) || isKey(header, cells, i)))
-            .boxed()
-            .toList();
+    Set<Integer> keyIndices = new TreeSet<>();
+    IntStream.range(0, columnCount).filter(i -> isKey(header, cells, i)).forEach(keyIndices::add);
+    if (!keyIndices.isEmpty()) {
+      IntStream.range(0, columnCount)
+          .filter(i -> header.columns().get(i).hasWord(SENDER))
+          .forEach(keyIndices::add);
+    }
     boolean counted = header.columns().stream().anyMatch(column -> column.hasWord(COUNTER));
     List<Table> runs = new ArrayList<>();
     Map<String, Table> runByKey = new HashMap<>();
     Map<String, Set<String>> sizesByKey = new HashMap<>();
     Map<String, String> lastSizeByKey = new HashMap<>();
     for (int i = 0; i < cells.size(); i++) {
-      String key = keyIndices.stream().map(cells.get(i)::get).collect(Collectors.joining(" - "));
+      String key =
+          keyIndices.stream()
+              .map(cells.get(i)::get)
+              .collect(Collectors.joining(" - "))
+              .toLowerCase(Locale.ROOT);
       String size = cells.get(i).get(header.sizeIndex());
       Set<String> sizes = sizesByKey.computeIfAbsent(key, unused -> new HashSet<>());
       // Adjacent or counted repeats are samples of one run. Other repeats start another run.
@@ -66,7 +78,7 @@ final class RunSplitter {
     }
     int sizeIndex = header.sizeIndex();
     return !SweepCsv.matches(header)
-        && cells.stream().noneMatch(row -> row.get(index).matches("-?\\d*[.,]\\d+"))
+        && cells.stream().noneMatch(row -> FRACTION.matcher(row.get(index)).matches())
         && cells.stream().map(row -> List.of(row.get(sizeIndex), row.get(index))).distinct().count()
             > cells.stream().map(row -> row.get(sizeIndex)).distinct().count();
   }

@@ -68,7 +68,7 @@ public final class SlurmTopology {
       // The extra line feeds end a continuation in the last line.
       for (String text : (Files.readString(file) + "\n\n").lines().toList()) {
         number++;
-        joined.append(text.replaceAll("#.*|\uFEFF", "").stripTrailing());
+        joined.append(Line.normalize(text).replaceAll("#.*", "").stripTrailing());
         if (!joined.isEmpty() && joined.charAt(joined.length() - 1) == '\\') {
           joined.setLength(joined.length() - 1);
           continue;

@@ -39,8 +39,11 @@ record Table(
 
   /** Returns the size in a row that IMB skipped for lack of time or memory. */
   static Optional<Integer> findSkippedSize(Line row) {
-    Matcher skipped = SKIPPED.matcher(row.text());
-    return skipped.matches() ? Optional.of(Integer.valueOf(skipped.group(1))) : Optional.empty();
+    return Optional.of(row.text())
+        .filter(text -> text.contains("-"))
+        .map(SKIPPED::matcher)
+        .filter(Matcher::matches)
+        .map(skipped -> Integer.valueOf(skipped.group(1)));
   }
 
   /** Returns a table like this one, with a key and no rows yet. */

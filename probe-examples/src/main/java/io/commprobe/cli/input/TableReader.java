@@ -1,8 +1,10 @@
 package io.commprobe.cli.input;
 
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
@@ -26,6 +28,7 @@ final class TableReader {
   private final List<Table> tables = new ArrayList<>();
   private final List<Line> captions = new ArrayList<>();
   private final Set<String> currentSizes = new HashSet<>();
+  private final Map<String, Header> headersByText = new HashMap<>();
   private final NetPipeConsole netPipe = new NetPipeConsole();
   private LinePrefix prefix;
   private Optional<Banner> banner = Optional.empty();
@@ -151,19 +154,30 @@ final class TableReader {
     }
     Optional<Header> parsed =
         barrier
-            ? Header.parse(
+            ? parseHeader(
                 Line.of(index + 1, "bytes  " + unprefixed.replace('#', ' ')),
                 firstRow.map(TableReader::addSizeCell))
-            : Header.parse(Line.of(index + 1, unprefixed), firstRow);
+            : parseHeader(Line.of(index + 1, unprefixed), firstRow);
     if (parsed.isEmpty()) {
       return false;
     }
-    endTable(header.filter(parsed.get()::hasSameColumns).isPresent());
+    endTable(header.map(Header::names).equals(parsed.map(Header::names)));
     header = parsed;
     prefix = shared;
     lacksSizes = barrier;
     textLineCount = 0;
     return true;
+  }
+
+  // A log repeats a few headers thousands of times, and parsing one takes as long as many rows.
+  private Optional<Header> parseHeader(Line line, Optional<Line> firstRow) {
+    Optional<Header> parsed =
+        Optional.ofNullable(headersByText.get(line.text()))
+            .filter(known -> firstRow.map(known::resplit).filter(known::fits).isPresent())
+            .map(known -> known.repeatAt(line.number()))
+            .or(() -> Header.parse(line, firstRow));
+    parsed.ifPresent(found -> headersByText.put(line.text(), found));
+    return parsed;
   }
 
   // A barrier counts as size 0.
@@ -247,6 +261,9 @@ final class TableReader {
   }
 
   private void addRow(Line row) {
+    if (Line.hasOpenCell(row.text())) {
+      throw row.createError("a quoted cell has a line break, or no closing quotation mark");
+    }
     String size = getSizeCell(row);
     // A title followed by a repeated size starts another table, even without a header.
     if (!captions.isEmpty() && currentSizes.contains(size)) {

@@ -140,7 +140,7 @@ class PairTableTest {
           ,a,b~a,0,1~b,1,0                             | name the quantity and its unit
           us,node1,node2~node1,0,1~c,1,0                           | line 3 (c,1,0)
           us,x,y,z~x,0,#DIV/0!,1                       | line 2 (x,0,#DIV/0!,1)
-          us,a,b,c~a,0,1,1~b,1,0                       | line 3 (b,1,0)
+          us,a,b,c~a,0,1,1~b,1,0                       | line 3 (b,1,0): the table in line 1 needs one of its hosts and then 3 values
           rank_a,rank_b,host_a,host_b,lat~0,1,a,b,1~0,1,a,c,1 | rank 1 is on both b and c
           """)
   void anythingElseIsRejectedWithItsCause(String text, String cause) {

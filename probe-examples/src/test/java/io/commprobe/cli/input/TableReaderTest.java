@@ -175,6 +175,8 @@ class TableReaderTest {
           Sweep of 2 sizes~bytes  one-way us~1  2                      | text report
           bytes us~1 2~2 3 [node1:7] lost the connection              | it has 6 values for 2 columns
           bytes,us,low_us,mode~1,2,2,other                             | the mode must be
+          bytes,us,note,mode~1,2,"a~b",stream                          | a quoted cell has a line break
+          '1: 1 B 900 times --> 4.706 Mbps in 1.700 usecs'             | use its -o file
           nothing here                                                 | no table of sizes and times
           """)
   void whatCouldBeMisreadIsRejectedByCause(String lines, String cause) {
