@@ -121,6 +121,9 @@ public record Link(
 
   /** Returns this link with a flag set or cleared. */
   public Link withFlag(Flag flag, boolean value) {
+    if (hasFlag(flag) == value) {
+      return this;
+    }
     Set<Flag> changed = EnumSet.of(flag);
     changed.addAll(flags);
     if (!value) {

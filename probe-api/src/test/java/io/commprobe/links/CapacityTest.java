@@ -65,6 +65,17 @@ class CapacityTest {
     assertThat(runTest(network).findings()).isEmpty();
   }
 
+  @Test
+  void aNarrowUplinkDoesNotHideAShortHostAtTheEndOfItsRack() {
+    SimulatedNetwork.Builder network =
+        new TestCluster(8, 4)
+            .withRacks(4, 3, 1e9)
+            .createNetwork()
+            .adapters(host -> host.equals("node3") ? 2e9 : 4e9)
+            .racks(host -> host.compareTo("node4") < 0 ? "left" : "right", rack -> 2e9);
+    assertOnlyFinding(TestCluster.runTest(network, TestCluster.createOptions()), Scope.HOST, 3);
+  }
+
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
   void aBisectionCarriesNoMoreThanTheAdapterThatItsLinksShare(boolean roundRobin) {

@@ -113,6 +113,18 @@ class HealthyFabricsTest {
   }
 
   @Test
+  void levelsOfFewNoisyLinksAreHealthy() {
+    for (int seed = 0; seed < 20; seed++) {
+      SimulatedNetwork.Builder network =
+          createNetwork(8, 25e9, (a, b) -> a / 2 == b / 2 ? 1.1 : a / 4 == b / 4 ? 1.7 : 2.3)
+              .noise(0.05)
+              .adapters(12e9)
+              .racks(host -> "rack" + getIndex(host) / 4, rack -> 12e9);
+      assertHealthy(runTest(network.seed(seed)));
+    }
+  }
+
+  @Test
   void heavilyOversubscribedUplinksAreHealthy() {
     assertHealthy(
         runTest(

@@ -96,7 +96,7 @@ class RealMatricesTest {
       assertThat(report.findings())
           .hasSize(2)
           .allSatisfy(
-              finding -> assertThat(finding.slowdown()).isCloseTo(12.5, withinPercentage(15)));
+              finding -> assertThat(finding.slowdown()).isCloseTo(1 / 0.11, withinPercentage(15)));
     }
   }
 

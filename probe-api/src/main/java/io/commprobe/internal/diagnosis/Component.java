@@ -1,6 +1,7 @@
 package io.commprobe.internal.diagnosis;
 
 import io.commprobe.links.Finding.Scope;
+import java.util.List;
 
 /**
  * A part of the cluster that links pass through.
@@ -14,6 +15,15 @@ public record Component(Scope scope, boolean local, int first, int second) {
   /** Returns whether this is a host's adapter or an uplink, which many paths share. */
   boolean isShared() {
     return !local && (scope == Scope.HOST || scope == Scope.UPLINK);
+  }
+
+  /** Returns the ranks that this component consists of; none if it consists of hosts. */
+  List<Integer> listRanks() {
+    return switch (scope) {
+      case LINK -> List.of(first, second);
+      case RANK, CPU -> List.of(first);
+      case HOST, HOST_PAIR, UPLINK -> List.of();
+    };
   }
 
   /** Returns the time above which a link counts against this component. */

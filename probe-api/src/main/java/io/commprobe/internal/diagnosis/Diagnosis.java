@@ -11,27 +11,27 @@ import java.util.List;
  *
  * @param causes the causes of all outliers, confirmed or not: shared components first, and among
  *     those the largest slowdown first
+ * @param noisy whether slow single paths were too many to be faults, and are left out
  */
 public record Diagnosis(
-    Fabric fabric, References references, ObservationSet observations, List<Cause> causes) {
+    Fabric fabric,
+    References references,
+    ObservationSet observations,
+    List<Cause> causes,
+    boolean noisy) {
   /** Finds the causes of every symptom. */
   public static Diagnosis of(Fabric fabric, References references, ObservationSet observations) {
-    record Rated(Cause cause, double slowdown) {}
-    List<Rated> causes = new ArrayList<>();
+    List<Cause> causes = new ArrayList<>();
     for (Symptom symptom : Symptom.values()) {
       LinkClassifier classifier = new LinkClassifier(references, symptom);
-      for (Cause cause :
-          RootCauseAnalysis.findCauses(fabric, classifier, observations.getHistories())) {
-        // A stall's size says little about its link, and most stalls do not recur.
-        boolean isStall = symptom == Symptom.INTERMITTENT;
-        causes.add(new Rated(cause, isStall ? 0 : classifier.getSlowdown(cause.getTypicalLink())));
-      }
+      causes.addAll(RootCauseAnalysis.findCauses(fabric, classifier, observations.getHistories()));
     }
+    // A stall's size says little about its link, and most stalls do not recur.
     causes.sort(
-        Comparator.<Rated, Boolean>comparing(rated -> !rated.cause.component().isShared())
-            .thenComparingDouble(rated -> -rated.slowdown));
-    return new Diagnosis(
-        fabric, references, observations, causes.stream().map(Rated::cause).toList());
+        Comparator.<Cause, Boolean>comparing(cause -> !cause.component().isShared())
+            .thenComparingDouble(
+                cause -> cause.symptom() == Symptom.INTERMITTENT ? 0 : -cause.slowdown()));
+    return new Diagnosis(fabric, references, observations, causes, false);
   }
 
   /** Returns the findings of the confirmed causes, the largest slowdown first. */
@@ -41,5 +41,9 @@ public record Diagnosis(
 
   LinkClassifier getClassifier(Cause cause) {
     return new LinkClassifier(references, cause.symptom());
+  }
+
+  List<Cause> listConfirmedCauses() {
+    return causes.stream().filter(Cause::confirmed).toList();
   }
 }

@@ -14,12 +14,19 @@ import java.util.stream.IntStream;
 public final class Fabric {
   private final HostIndex hosts;
   private final Topology topology;
+  private final int maxPeerLevel;
   private final int[] positionOfRank;
   private final int[][] switchesOfHost;
   private final List<List<Integer>> hostsOfSwitch = new ArrayList<>();
 
   /** Takes a topology that has every host, or {@link Topology#NONE}. */
   public Fabric(HostIndex hosts, Topology topology) {
+    this(hosts, topology, Integer.MAX_VALUE);
+  }
+
+  /** The same if links above {@code maxPeerLevel} should be as fast as those of that level. */
+  Fabric(HostIndex hosts, Topology topology, int maxPeerLevel) {
+    this.maxPeerLevel = maxPeerLevel;
     this.hosts = hosts;
     this.topology = topology;
     positionOfRank = new int[hosts.countRanks()];
@@ -66,10 +73,6 @@ public final class Fabric {
   }
 
   /** Returns a link's level, as {@link Topology#getLevel} does. */
-  int getLevel(Link link) {
-    return getLevel(RankPair.of(link));
-  }
-
   int getLevel(RankPair pair) {
     int depth = Math.max(getSwitches(pair.rankA()).length, getSwitches(pair.rankB()).length);
     return hosts.isSameHost(pair.rankA(), pair.rankB())
@@ -82,8 +85,17 @@ public final class Fabric {
    */
   boolean hasUncertainLevel(Link link) {
     return topology.source() == Topology.Source.INFERRED
-        && (hostsOfSwitch.get(getLeaf(link.rankA())).size() == 1
-            || hostsOfSwitch.get(getLeaf(link.rankB())).size() == 1);
+        && Math.min(countLeafHosts(link.rankA()), countLeafHosts(link.rankB())) == 1;
+  }
+
+  /** Returns the number of hosts on the switch of a rank's host. */
+  int countLeafHosts(int rank) {
+    return getLeaf(rank) < 0 ? hosts.countHosts() : hostsOfSwitch.get(getLeaf(rank)).size();
+  }
+
+  /** Returns the level whose links those of {@code level} should be as fast as. */
+  int getPeerLevel(int level) {
+    return Math.min(level, maxPeerLevel);
   }
 
   boolean isLocal(Link link) {
@@ -158,6 +170,10 @@ public final class Fabric {
           case RANK, CPU, LINK -> rank == component.first();
         };
     return inner ? rank : link.rankB();
+  }
+
+  int getOuterRank(Component component, Link link) {
+    return link.rankA() + link.rankB() - getInnerRank(component, link);
   }
 
   /** Returns the numbers of a component's hosts; of a link, the host of each end. */

@@ -10,17 +10,21 @@ import java.util.Collection;
 import java.util.List;
 import java.util.stream.Collectors;
 
-/** Writes the description of the finding with this scope, these ranks and these hosts. */
+/** Writes the description of the finding with this scope, ranks, hosts and direction. */
 record FindingText(
-    Diagnosis diagnosis, int bytes, Scope scope, List<Integer> ranks, List<String> hosts) {
+    Diagnosis diagnosis,
+    int bytes,
+    Scope scope,
+    List<Integer> ranks,
+    List<String> hosts,
+    Direction direction) {
   /**
    * Returns the subject, the number of links and the symptoms.
    *
    * @param local whether the links are those inside a host
    * @param causes one cause of each symptom
    */
-  String describe(
-      boolean local, int badCount, int linkCount, Collection<Cause> causes, Direction direction) {
+  String describe(boolean local, int badCount, int linkCount, Collection<Cause> causes) {
     String links =
         scope == Scope.LINK
             ? "the link"
@@ -30,9 +34,7 @@ record FindingText(
         + ": "
         + links
         + " "
-        + causes.stream()
-            .map(cause -> describeSymptom(cause, direction))
-            .collect(Collectors.joining(" and "))
+        + causes.stream().map(this::describeSymptom).collect(Collectors.joining(" and "))
         + (scope == Scope.CPU
             ? "; shared memory is affected, so the cause is the CPU and not the network"
             : "");
@@ -57,13 +59,13 @@ record FindingText(
         : Formats.formatRank(rank, index.getName(host));
   }
 
-  private String describeSymptom(Cause cause, Direction direction) {
-    Link link = cause.getTypicalLink().getLink();
-    Reference reference = diagnosis.getClassifier(cause).getReference(cause.getTypicalLink());
+  private String describeSymptom(Cause cause) {
+    Link link = cause.typicalLink().getLink();
+    Reference reference = diagnosis.getClassifier(cause).getReference(cause.typicalLink());
     return switch (cause.symptom()) {
       case LATENCY ->
           "at "
-              + Formats.formatFixed(link.latencyMicros() / reference.micros(), 2)
+              + Formats.formatFixed(cause.slowdown(), 2)
               + (reference.isLimit() ? "x the maximum latency (" : "x the reference latency (")
               + Formats.formatMicros(link.latencyMicros())
               + " against "
@@ -71,7 +73,7 @@ record FindingText(
               + ")";
       case BANDWIDTH ->
           "at "
-              + Formats.formatFixed(reference.micros() / link.worseTransferMicros(), 2)
+              + Formats.formatFixed(1 / cause.slowdown(), 2)
               + (reference.isLimit()
                   ? "x of the minimum bandwidth ("
                   : "x of the reference bandwidth (")
@@ -79,7 +81,7 @@ record FindingText(
               + " against "
               + Formats.formatBandwidth(Link.toBytesPerSecond(bytes, reference.micros()))
               + ")"
-              + describeDirection(direction);
+              + describeDirection();
       case INTERMITTENT -> "stalled intermittently";
       case TIMEOUT ->
           link.verdict() == Verdict.FAILED && link.flags().isEmpty() ? "failed" : "timed out";
@@ -87,7 +89,7 @@ record FindingText(
     };
   }
 
-  private String describeDirection(Direction direction) {
+  private String describeDirection() {
     boolean outbound = direction == Direction.OUTBOUND;
     if (direction == Direction.BOTH) {
       return "";

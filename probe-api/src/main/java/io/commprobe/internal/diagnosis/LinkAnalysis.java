@@ -15,6 +15,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /**
  * The pure part of a link test, which compares links with their peers.
@@ -42,7 +43,7 @@ public record LinkAnalysis(HostIndex hosts, Topology topology, int bytes, LinkCr
         action -> matrix.forEach(link -> action.accept(LinkHistory.ofGiven(link)));
     LinkMatrix.Builder classified = LinkMatrix.builder(matrix.ranks());
     return analysis
-        .summarize(analysis.collect(source), source, classified::add)
+        .summarize(analysis.diagnose(analysis.collect(source)), source, classified::add)
         .createReport(
             "a given matrix",
             bytes,
@@ -58,67 +59,58 @@ public record LinkAnalysis(HostIndex hosts, Topology topology, int bytes, LinkCr
   public ObservationSet collect(ObservationSet.Source source) {
     ObservationSet observations = ObservationSet.sample(source, hosts);
     if (observations.isSample()) {
-      References references = compareWithPeers(observations).references();
-      List<Symptom> symptoms = List.of(Symptom.values());
+      PeerReferences references = fitReferences(observations);
+      List<LinkClassifier> classifiers =
+          Stream.of(Symptom.values())
+              .map(symptom -> new LinkClassifier(references, symptom))
+              .toList();
       observations.addOmitted(
-          source,
-          link ->
-              symptoms.stream()
-                  .anyMatch(symptom -> new LinkClassifier(references, symptom).isOutlier(link)));
+          source, link -> classifiers.stream().anyMatch(classifier -> classifier.isOutlier(link)));
     }
     return observations;
   }
 
   /** Returns the causes of the outliers, less those of single paths if they are too many. */
   public Diagnosis diagnose(ObservationSet observations) {
-    return removeNoise(compareWithPeers(observations));
+    PeerReferences references = fitReferences(observations);
+    Diagnosis all = Diagnosis.of(references.getFabric(), references, observations);
+    long pathCount = all.listConfirmedCauses().stream().filter(this::isSlowerThanPeerPaths).count();
+    if (pathCount <= Math.max(HOSTS_PER_BAD_PATH, hosts.countHosts() / HOSTS_PER_BAD_PATH)) {
+      return all;
+    }
+    List<Cause> others =
+        all.causes().stream().filter(cause -> !isSlowerThanPeerPaths(cause)).toList();
+    return new Diagnosis(all.fabric(), references, observations, others, true);
   }
 
-  /** Returns the conclusions, and passes every link with its verdict to {@code sink}. */
-  public Summary summarize(
-      ObservationSet observations, ObservationSet.Source source, Consumer<Link> sink) {
-    Diagnosis all = compareWithPeers(observations);
-    Diagnosis diagnosis = removeNoise(all);
-    SummaryBuilder builder =
-        new SummaryBuilder(
-            this,
-            diagnosis,
-            (PeerReferences) all.references(),
-            diagnosis.causes().size() < all.causes().size());
-    observations.forEachIncludingOmitted(source, history -> sink.accept(builder.classify(history)));
+  /**
+   * Returns the conclusions from a result of {@link #diagnose}, and passes every link with its
+   * verdict to {@code sink}.
+   */
+  public Summary summarize(Diagnosis diagnosis, ObservationSet.Source source, Consumer<Link> sink) {
+    SummaryBuilder builder = new SummaryBuilder(this, diagnosis);
+    diagnosis
+        .observations()
+        .forEachIncludingOmitted(source, history -> sink.accept(builder.classify(history)));
     return builder.build();
   }
 
-  private Diagnosis compareWithPeers(ObservationSet observations) {
-    TopologyInference.Result found =
+  boolean hasLimit(Metric metric) {
+    return metric.getLimitMicros(criteria, bytes) > 0;
+  }
+
+  private PeerReferences fitReferences(ObservationSet observations) {
+    Fabric fabric =
         topology.isKnown()
-            ? TopologyInference.Result.of(topology)
+            ? new Fabric(hosts, topology)
             : TopologyInference.infer(hosts, observations.getHistories());
-    Fabric fabric = new Fabric(hosts, found.topology());
-    return Diagnosis.of(
-        fabric,
-        new PeerReferences(
-            fabric, found.maxDistanceLevel(), observations.getHistories(), bytes, criteria),
-        observations);
+    return new PeerReferences(fabric, observations.getHistories(), bytes, criteria);
   }
 
-  private Diagnosis removeNoise(Diagnosis diagnosis) {
-    long pathCount =
-        diagnosis.causes().stream().filter(cause -> cause.confirmed() && isSlowPath(cause)).count();
-    if (criteria.hasLimit()
-        || pathCount <= Math.max(HOSTS_PER_BAD_PATH, hosts.countHosts() / HOSTS_PER_BAD_PATH)) {
-      return diagnosis;
-    }
-    return new Diagnosis(
-        diagnosis.fabric(),
-        diagnosis.references(),
-        diagnosis.observations(),
-        diagnosis.causes().stream().filter(cause -> !isSlowPath(cause)).toList());
-  }
-
-  private static boolean isSlowPath(Cause cause) {
+  private boolean isSlowerThanPeerPaths(Cause cause) {
     Scope scope = cause.component().scope();
     return (scope == Scope.LINK || scope == Scope.HOST_PAIR)
-        && (cause.symptom() == Symptom.BANDWIDTH || cause.symptom() == Symptom.LATENCY);
+        && ((cause.symptom() == Symptom.BANDWIDTH && !hasLimit(Metric.TRANSFER))
+            || (cause.symptom() == Symptom.LATENCY && !hasLimit(Metric.LATENCY)));
   }
 }

@@ -37,9 +37,9 @@ public record LinkClassifier(References references, Symptom symptom) {
       case LATENCY, BANDWIDTH ->
           getMetric().getMicros(history.getLink()) > getReference(history).sharedThresholdMicros();
       case TIMEOUT -> hasTimedOut(history.getLatest());
-      case CORRUPTION -> countObservations(history, LinkClassifier::isCorrupted) > 0;
+      case CORRUPTION -> countMatches(history.getObservations(), LinkClassifier::isCorrupted) > 0;
       case INTERMITTENT -> {
-        long stallCount = countRetests(history, retest -> hasStalled(retest, history));
+        long stallCount = countMatches(retests, retest -> hasStalled(retest, history));
         yield (stallCount > 0 || history.getFirst().link().hasFlag(Link.Flag.INTERMITTENT))
             && retests.size() - stallCount < stallCount + CLEAN_RETEST_LEAD;
       }
@@ -67,11 +67,13 @@ public record LinkClassifier(References references, Symptom symptom) {
     return switch (symptom) {
       case LATENCY, BANDWIDTH -> {
         double threshold = component.getThresholdMicros(getReference(history));
-        yield countRetests(history, retest -> retest.getLowerBoundMicros(getMetric()) > threshold);
+        yield countMatches(
+            history.getRetests(), retest -> retest.getLowerBoundMicros(getMetric()) > threshold);
       }
-      case TIMEOUT -> countObservations(history, LinkClassifier::hasTimedOut);
-      case CORRUPTION -> countObservations(history, LinkClassifier::isCorrupted);
-      case INTERMITTENT -> countRetests(history, retest -> hasStalled(retest, history));
+      case TIMEOUT -> countMatches(history.getObservations(), LinkClassifier::hasTimedOut);
+      case CORRUPTION -> countMatches(history.getObservations(), LinkClassifier::isCorrupted);
+      case INTERMITTENT ->
+          countMatches(history.getRetests(), retest -> hasStalled(retest, history));
     };
   }
 
@@ -85,17 +87,13 @@ public record LinkClassifier(References references, Symptom symptom) {
         : Math.max(STALL_RATIO, history.getBest().stallRatio());
   }
 
-  private static long countRetests(LinkHistory history, Predicate<LinkObservation> predicate) {
+  private static long countMatches(
+      List<LinkObservation> observations, Predicate<LinkObservation> predicate) {
     long count = 0;
-    for (int index = 0; index < history.getRetests().size(); index++) {
-      count += predicate.test(history.getRetests().get(index)) ? 1 : 0;
+    for (int index = 0; index < observations.size(); index++) {
+      count += predicate.test(observations.get(index)) ? 1 : 0;
     }
     return count;
-  }
-
-  private static long countObservations(LinkHistory history, Predicate<LinkObservation> predicate) {
-    return countRetests(history, predicate)
-        + (history.hasRound() && predicate.test(history.getFirst()) ? 1 : 0);
   }
 
   private static boolean isCorrupted(LinkObservation observation) {

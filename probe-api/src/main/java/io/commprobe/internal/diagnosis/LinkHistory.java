@@ -1,31 +1,34 @@
 package io.commprobe.internal.diagnosis;
 
 import io.commprobe.links.Link;
+import io.commprobe.links.Symptom;
 import io.commprobe.links.Verdict;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Set;
 
 /** All observations of one link. It is immutable, and equal only to itself. */
 public final class LinkHistory {
-  private final LinkObservation first;
+  private final List<LinkObservation> all;
   private final List<LinkObservation> retests;
   private final LinkObservation best;
 
-  private LinkHistory(LinkObservation first, List<LinkObservation> retests, LinkObservation best) {
-    this.first = first;
+  private LinkHistory(
+      List<LinkObservation> all, List<LinkObservation> retests, LinkObservation best) {
+    this.all = all;
     this.retests = retests;
     this.best = best;
   }
 
   /** Returns the history of a link that was measured beside others. */
   public static LinkHistory ofRound(LinkObservation observation) {
-    return new LinkHistory(observation, List.of(), observation);
+    return new LinkHistory(List.of(observation), List.of(), observation);
   }
 
   /** Returns the history of a link whose first measurement was in isolation. */
   static LinkHistory ofRetest(LinkObservation observation) {
-    return new LinkHistory(observation, List.of(observation), observation);
+    return new LinkHistory(List.of(observation), List.of(observation), observation);
   }
 
   /**
@@ -41,15 +44,20 @@ public final class LinkHistory {
         link.verdict() == Verdict.CONTENDED
             || link.hasFlag(Link.Flag.SHARED_ADAPTER)
             || link.hasFlag(Link.Flag.TRANSFER_MINIMUM);
-    int count = uncertain && !slow && !observation.hasFailed() ? 0 : Cause.MAX_RETESTS;
-    return new LinkHistory(observation, Collections.nCopies(count, observation), observation);
+    List<LinkObservation> copies = Collections.nCopies(Cause.MAX_RETESTS, observation);
+    return uncertain && !slow && !observation.hasFailed()
+        ? ofRound(observation)
+        : new LinkHistory(copies, copies, observation);
   }
 
   /** Returns this history with one more measurement in isolation. */
   LinkHistory addRetest(LinkObservation retest) {
-    List<LinkObservation> all = new ArrayList<>(retests);
-    all.add(retest);
-    return new LinkHistory(first, all, selectBest(best, retest));
+    List<LinkObservation> longer = new ArrayList<>(all);
+    longer.add(retest);
+    return new LinkHistory(
+        longer,
+        longer.subList(all.size() - retests.size(), longer.size()),
+        selectBest(best, retest));
   }
 
   // Other traffic and CPU waits only add time, so the shortest time of each kind is the truest.
@@ -86,11 +94,11 @@ public final class LinkHistory {
 
   /** Returns the first observation. */
   public LinkObservation getFirst() {
-    return first;
+    return all.get(0);
   }
 
   LinkObservation getLatest() {
-    return retests.isEmpty() ? first : retests.get(retests.size() - 1);
+    return all.get(all.size() - 1);
   }
 
   /** Returns the measurements in isolation. */
@@ -103,10 +111,14 @@ public final class LinkHistory {
     return !retests.isEmpty();
   }
 
-  /** Returns whether the first observation is from a round, and so is not among the retests. */
-  @SuppressWarnings("ReferenceEquality") // two failures of a link are equal
-  boolean hasRound() {
-    return retests.isEmpty() || retests.get(0) != first;
+  /** Returns whether the link was retested after a round, which given values never are. */
+  boolean isMeasuredAgain() {
+    return isRetested() && all.size() > retests.size();
+  }
+
+  /** Returns the measurement in a round, if there is one, and then those in isolation. */
+  List<LinkObservation> getObservations() {
+    return all;
   }
 
   /** Returns the shortest time of each kind. It has failed only if every measurement has. */
@@ -117,6 +129,24 @@ public final class LinkHistory {
   /** Returns the values of {@link #getBest}. */
   public Link getLink() {
     return best.link();
+  }
+
+  RankPair getPair() {
+    return RankPair.of(getLink());
+  }
+
+  /** Returns the values and the verdict of this link if it has these confirmed symptoms. */
+  Link getFaultyLink(Set<Symptom> symptoms) {
+    Link link = getLink();
+    if (best.hasFailed()) {
+      return link;
+    } else if (symptoms.contains(Symptom.TIMEOUT) || symptoms.contains(Symptom.CORRUPTION)) {
+      return Link.failed(link.rankA(), link.rankB())
+          .withFlag(Link.Flag.TIMED_OUT, symptoms.contains(Symptom.TIMEOUT))
+          .withFlag(Link.Flag.CORRUPTED, symptoms.contains(Symptom.CORRUPTION));
+    }
+    return link.with(Verdict.SLOW)
+        .withFlag(Link.Flag.INTERMITTENT, symptoms.contains(Symptom.INTERMITTENT));
   }
 
   /** Returns whether a metric has a value that describes the link and not the scheduler. */
@@ -136,9 +166,9 @@ public final class LinkHistory {
         .orElse(1);
   }
 
-  /** Returns how many times as long the first transfer took as the best one. */
-  double getContentionFactor() {
-    float micros = getLink().worseTransferMicros();
-    return micros == 0 ? 1 : first.link().worseTransferMicros() / micros;
+  /** Returns whether a retest was much faster than the first transfer. */
+  boolean wasContended() {
+    return getFirst().link().worseTransferMicros()
+        > PeerModel.SAME_DESIGN_RATIO * getLink().worseTransferMicros();
   }
 }

@@ -1,6 +1,7 @@
 package io.commprobe.internal.diagnosis;
 
 import io.commprobe.links.Link;
+import io.commprobe.links.LinkCriteria;
 
 /** The two times of a link. */
 public enum Metric {
@@ -25,8 +26,16 @@ public enum Metric {
     return this == LATENCY ? link.latencyMicros() : link.worseTransferMicros();
   }
 
-  /** Returns the time of what {@code sender} sends, or 0 if it was not measured. */
-  float getMicros(Link link, int sender) {
-    return this == LATENCY ? link.latencyMicros() : link.getTransferMicrosFrom(sender);
+  /** Returns the longest time that the limits allow for a message size, or 0 without a limit. */
+  double getLimitMicros(LinkCriteria criteria, int bytes) {
+    return this == LATENCY
+        ? criteria.maxLatencyMicros()
+        : Link.toBytesPerSecond(bytes, criteria.minBandwidthBytesPerSecond());
+  }
+
+  /** Returns the time of the faster direction that was measured, or 0 if none was. */
+  float getFasterMicros(Link link) {
+    float micros = Math.min(link.transferMicros(), link.reverseMicros());
+    return this == TRANSFER && micros > 0 ? micros : getMicros(link);
   }
 }

@@ -48,7 +48,7 @@ public final class ObservationSet {
 
   /** Adds a link, unless the set has it. */
   public void add(LinkHistory history) {
-    histories.putIfAbsent(RankPair.of(history.getLink()), history);
+    histories.putIfAbsent(history.getPair(), history);
   }
 
   /** Adds a measurement in isolation. */
@@ -81,12 +81,29 @@ public final class ObservationSet {
     if (isSample()) {
       source.forEach(
           history -> {
-            Link link = history.getLink();
-            if (find(RankPair.of(link)) == null) {
+            if (find(history.getPair()) == null) {
               action.accept(history);
             }
           });
     }
+  }
+
+  /**
+   * Returns a percentile of the times of each host's links to other hosts, or in a job on one host
+   * of all links. A host without any value is left out.
+   */
+  public static Map<Integer, Double> computeHostMicros(
+      Collection<LinkHistory> links, HostIndex hosts, Metric metric, double fraction) {
+    GroupedValues<Integer> times = new GroupedValues<>();
+    for (LinkHistory history : links) {
+      Link link = history.getLink();
+      if (history.hasValue(metric)
+          && (!hosts.isSameHost(link.rankA(), link.rankB()) || hosts.countHosts() == 1)) {
+        times.add(hosts.getHost(link.rankA()), metric.getMicros(link));
+        times.add(hosts.getHost(link.rankB()), metric.getMicros(link));
+      }
+    }
+    return times.computePercentiles(fraction, 1);
   }
 
   /** Returns the history of a pair, or null if it was not measured. */

@@ -1,245 +1,233 @@
 package io.commprobe.internal.diagnosis;
 
-import io.commprobe.internal.stats.OrderStatistics;
-import io.commprobe.internal.util.HostIndex;
+import static io.commprobe.internal.diagnosis.GroupedValues.LOWER_QUARTILE;
+import static io.commprobe.internal.diagnosis.GroupedValues.MEDIAN;
+import static io.commprobe.internal.diagnosis.GroupedValues.computePercentile;
+
 import io.commprobe.links.Link;
 import java.util.ArrayList;
-import java.util.Collection;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.TreeMap;
-import java.util.function.ToDoubleFunction;
-import java.util.function.ToLongFunction;
 import java.util.stream.DoubleStream;
-import org.jspecify.annotations.Nullable;
 
 /**
- * The healthy time of one metric in each group of like links.
+ * The healthy time of one metric between hosts, at each level of the topology.
  *
- * <p>No link is faster than its slower host, so a host's time is that of its fastest link, and the
- * healthy time is the lower quartile of the hosts' times. That holds if three quarters of the hosts
- * are slow. A link's residual is what it takes beyond its slower host; the residuals show the
- * scatter, and a slow host does not enlarge them.
+ * <p>No link is faster than its slower host, so a host's time is that of its fastest links, and the
+ * lower quartile of the hosts' times is a healthy one even if three quarters of them are slow. A
+ * link's residual is what it takes beyond its slower host. The residuals show the scatter, and a
+ * slow host does not enlarge them. The reference is the median of the links that are within that
+ * scatter of the healthy hosts.
  */
 final class PeerModel {
-  /** Three standard deviations, each of which is 1.48 median absolute deviations. */
-  private static final double DEVIATIONS = 3 * 1.4826;
-
   /** Hosts of one design differ by less than this, even in a cloud. */
-  private static final double SAME_DESIGN_RATIO = 1.12;
+  static final double SAME_DESIGN_RATIO = 1.12;
 
-  /** A few slow links are faults. From this many more than were cleared, they are scatter. */
-  private static final int MIN_SCATTERED_LINKS = 4;
+  /** Half of the rate takes at least this much longer, if half of a time is its fixed cost. */
+  static final double MIN_HALF_RATE_RATIO = 1.5;
+
+  /** Half of the quarter of its links that a host has to healthy ones. It is one deviation low. */
+  static final double FASTEST_FRACTION = 1.0 / 8;
+
+  /** The most that leaves out one bad link of three. Twice this residual is three deviations. */
+  private static final double RESIDUAL_FRACTION = 2.0 / 3;
 
   /** The percentile that stands for the longest paths, and leaves out the few faulty ones. */
   private static final double LONGEST_FRACTION = 0.9;
 
-  /**
-   * The values of one group.
-   *
-   * @param micros the time of a healthy link
-   * @param scatterRatio how many times as long a healthy host's links can take
-   * @param hostCount the number of hosts with links in the group
-   */
-  record Group(double micros, double scatterRatio, int hostCount) {}
-
   private final Fabric fabric;
-  private final HostIndex hosts;
   private final Metric metric;
-  private final ToLongFunction<Link> grouping;
-  private final Map<Long, Group> groups = new TreeMap<>();
-  private final Map<Integer, Double> positionFactors = new HashMap<>();
-  private final double[] timeOfHost;
+  private final double slowHostRatio;
+  private final Map<Integer, Double> fastestOfHost;
   private final double healthyMicros;
+  private final Map<Integer, Double> microsOfLevel = new HashMap<>();
+  private final Map<Integer, Double> slowdownOfRank;
+  private final Map<Integer, Double> positionFactors;
+  private final double scatterRatio;
   private final double longestHealthyMicros;
+  private final Map<Integer, List<LinkHistory>> linksOfLevel =
+      new TreeMap<>(Comparator.reverseOrder());
 
   /**
-   * Fits the model to links that are either all inside hosts or all between hosts.
+   * Fits the model to links between hosts.
    *
-   * @param isByLevel whether {@code grouping} gives the level of a link
    * @param slowHostRatio a host whose fastest link is this many times the healthy time is slow
    */
-  PeerModel(
-      Fabric fabric,
-      List<LinkHistory> links,
-      Metric metric,
-      ToLongFunction<Link> grouping,
-      boolean isByLevel,
-      double slowHostRatio) {
+  PeerModel(Fabric fabric, List<LinkHistory> all, Metric metric, double slowHostRatio) {
     this.fabric = fabric;
     this.metric = metric;
-    this.grouping = grouping;
-    hosts = fabric.getHosts();
-    List<LinkHistory> measured = links.stream().filter(link -> link.hasValue(metric)).toList();
-    timeOfHost = findHostTimes(measured);
-    healthyMicros = measured.isEmpty() ? 0 : getLowerQuartile(listMeasured(timeOfHost));
-    List<Double> healthyTimes =
-        measured.stream()
-            .map(LinkHistory::getLink)
-            .filter(link -> getSlowerHostMicros(link, timeOfHost) <= slowHostRatio * healthyMicros)
-            .map(link -> (double) metric.getMicros(link))
-            .toList();
+    this.slowHostRatio = slowHostRatio;
+    List<LinkHistory> links = all.stream().filter(link -> link.hasValue(metric)).toList();
+    fastestOfHost = computeHostMicros(links, 0);
+    healthyMicros = selectHealthyMicros(fastestOfHost);
     longestHealthyMicros =
-        healthyTimes.isEmpty() ? 0 : getPercentile(healthyTimes, LONGEST_FRACTION);
-    Map<Long, List<LinkHistory>> members = new TreeMap<>();
-    for (LinkHistory history : measured) {
-      long key = grouping.applyAsLong(history.getLink());
-      members.computeIfAbsent(key, unused -> new ArrayList<>()).add(history);
+        computePercentile(
+            links.stream().filter(this::joinsHealthyHosts).mapToDouble(this::getMicros),
+            LONGEST_FRACTION);
+    for (LinkHistory link : links) {
+      linksOfLevel.computeIfAbsent(getLevel(link), unused -> new ArrayList<>()).add(link);
     }
-    TreeMap<Long, Double> bestMicros = new TreeMap<>();
-    members.forEach((key, group) -> bestMicros.put(key, estimateBestMicros(group, slowHostRatio)));
+    linksOfLevel.replaceAll((level, members) -> selectCertainLinks(members));
     // A longer path is never faster, so a level whose few links are all slow is not the standard.
     double longerMicros = Double.POSITIVE_INFINITY;
-    for (long key : isByLevel ? bestMicros.descendingKeySet() : Set.<Long>of()) {
-      longerMicros = bestMicros.merge(key, longerMicros, Math::min);
+    for (Map.Entry<Integer, List<LinkHistory>> level : linksOfLevel.entrySet()) {
+      longerMicros = Math.min(longerMicros, estimateBestMicros(level.getValue()));
+      microsOfLevel.put(level.getKey(), longerMicros);
     }
-    ToDoubleFunction<Link> best = link -> bestMicros.getOrDefault(grouping.applyAsLong(link), 0.0);
-    if (!measured.isEmpty() && !fabric.isLocal(measured.get(0).getLink())) {
-      estimatePositionFactors(measured, best);
-    }
-    members.forEach(
-        (key, group) ->
-            groups.put(key, fitGroup(group, best.applyAsDouble(group.get(0).getLink()))));
+    slowdownOfRank = computeRankSlowdowns(links);
+    positionFactors = estimatePositionFactors();
+    double residual =
+        computePercentile(
+            linksOfLevel.values().stream().flatMapToDouble(this::streamResiduals),
+            RESIDUAL_FRACTION);
+    scatterRatio = Math.max(1, residual * residual);
+    linksOfLevel.forEach(
+        (level, members) -> microsOfLevel.put(level, estimateReference(members, getMicros(level))));
   }
 
-  private double estimateBestMicros(List<LinkHistory> group, double slowHostRatio) {
+  /** Leaves out the links of hosts that were inferred to be alone on a switch, unless all are. */
+  private List<LinkHistory> selectCertainLinks(List<LinkHistory> level) {
+    List<LinkHistory> certain =
+        level.stream().filter(link -> !fabric.hasUncertainLevel(link.getLink())).toList();
+    return certain.isEmpty() ? level : certain;
+  }
+
+  /** Returns the time of the fastest links of a level's healthy hosts. */
+  private double estimateBestMicros(List<LinkHistory> level) {
     // A link that a slow host limits says nothing about what its distance costs.
     List<LinkHistory> unlimited =
-        group.stream()
+        level.stream()
             .filter(
-                history -> {
-                  double hostMicros = getSlowerHostMicros(history.getLink(), timeOfHost);
-                  return hostMicros <= slowHostRatio * healthyMicros
-                      || metric.getMicros(history.getLink()) > SAME_DESIGN_RATIO * hostMicros;
-                })
+                link ->
+                    joinsHealthyHosts(link) || getResidual(link, fastestOfHost) > SAME_DESIGN_RATIO)
             .toList();
-    if (unlimited.isEmpty()) {
-      return healthyMicros;
-    }
-    List<LinkHistory> certain =
-        unlimited.stream().filter(history -> !fabric.hasUncertainLevel(history.getLink())).toList();
-    List<LinkHistory> used = certain.isEmpty() ? unlimited : certain;
-    double micros = getLowerQuartile(listMeasured(findHostTimes(used)));
+    double micros =
+        unlimited.isEmpty()
+            ? healthyMicros
+            : selectHealthyMicros(computeHostMicros(unlimited, FASTEST_FRACTION));
     // If the links slowed each other in every round, only their retests show their own time.
-    List<Double> isolated =
-        used.stream()
-            .filter(history -> history.getContentionFactor() > SAME_DESIGN_RATIO)
-            .map(history -> (double) metric.getMicros(history.getLink()))
-            .toList();
-    return isolated.isEmpty() ? micros : Math.min(micros, getLowerQuartile(isolated));
+    return level.stream()
+        .filter(LinkHistory::wasContended)
+        .mapToDouble(this::getMicros)
+        .reduce(micros, Math::min);
+  }
+
+  /**
+   * Returns the lower quartile of the hosts' times. Two hosts may owe theirs to the one link
+   * between them, so they are the standard for a majority only if that has lost half of the rate.
+   */
+  private static double selectHealthyMicros(Map<Integer, Double> hostMicros) {
+    double quartile = computePercentile(hostMicros.values(), LOWER_QUARTILE);
+    double third =
+        computePercentile(hostMicros.values(), Math.min(MEDIAN, 3.0 / hostMicros.size()));
+    return third < MIN_HALF_RATE_RATIO * quartile ? Math.max(quartile, third) : quartile;
+  }
+
+  /** Returns the least by which each rank's links are slower than the best of their level. */
+  private Map<Integer, Double> computeRankSlowdowns(List<LinkHistory> links) {
+    GroupedValues<Integer> ratios = new GroupedValues<>();
+    for (LinkHistory history : links) {
+      double ratio = getMicros(history) / getMicros(getLevel(history));
+      ratios.add(history.getLink().rankA(), ratio);
+      ratios.add(history.getLink().rankB(), ratio);
+    }
+    return ratios.computePercentiles(0, 1);
   }
 
   /** Finds what a position costs on most hosts, such as one on the socket far from the adapter. */
-  private void estimatePositionFactors(List<LinkHistory> links, ToDoubleFunction<Link> best) {
-    Map<Integer, List<Double>> ratios = new HashMap<>();
-    double[] ratioOfRank = new double[hosts.countRanks()];
-    for (LinkHistory history : links) {
-      Link link = history.getLink();
-      double ratio = getFasterMicros(link) / best.applyAsDouble(link);
-      lowerTo(ratioOfRank, link.rankA(), ratio);
-      lowerTo(ratioOfRank, link.rankB(), ratio);
-    }
-    for (int rank = 0; rank < ratioOfRank.length; rank++) {
-      if (ratioOfRank[rank] > 0) {
-        ratios
-            .computeIfAbsent(fabric.getPosition(rank), unused -> new ArrayList<>())
-            .add(ratioOfRank[rank]);
-      }
-    }
-    double nearest =
-        ratios.values().stream().mapToDouble(PeerModel::getLowerQuartile).min().orElse(1);
-    ratios.forEach(
-        (position, values) -> {
-          double factor = getLowerQuartile(values) / nearest;
-          positionFactors.put(position, factor > Math.sqrt(SAME_DESIGN_RATIO) ? factor : 1);
-        });
+  private Map<Integer, Double> estimatePositionFactors() {
+    GroupedValues<Integer> ratiosOfPosition = new GroupedValues<>();
+    slowdownOfRank.forEach((rank, ratio) -> ratiosOfPosition.add(fabric.getPosition(rank), ratio));
+    Map<Integer, Double> factors = ratiosOfPosition.computePercentiles(LOWER_QUARTILE, 1);
+    double nearest = computePercentile(factors.values(), 0);
+    factors.replaceAll((position, ratio) -> ratio / nearest);
+    factors.values().removeIf(factor -> factor <= Math.sqrt(SAME_DESIGN_RATIO));
+    return factors;
   }
 
-  private Group fitGroup(List<LinkHistory> group, double bestMicros) {
-    double[] times = findHostTimes(group);
-    List<Double> small = new ArrayList<>();
-    List<Double> confirmed = new ArrayList<>();
-    List<Double> pending = new ArrayList<>();
-    int scatteredCount = 0;
-    for (LinkHistory history : group) {
-      Link link = history.getLink();
-      if (getPositionFactor(link.rankA()) * getPositionFactor(link.rankB()) > 1) {
-        continue;
-      }
-      double hostMicros = getSlowerHostMicros(link, times);
-      // Other traffic does not change a latency, so that needs no retest.
-      boolean isolated = history.isRetested() || metric == Metric.LATENCY;
-      for (int sender : new int[] {link.rankA(), link.rankB()}) {
-        double residual = Math.max(1, metric.getMicros(link, sender) / hostMicros);
-        (residual <= SAME_DESIGN_RATIO ? small : isolated ? confirmed : pending).add(residual);
-      }
-      if (history.getContentionFactor() > SAME_DESIGN_RATIO) {
-        scatteredCount--;
-      } else if (isolated && metric.getMicros(link) > SAME_DESIGN_RATIO * hostMicros) {
-        scatteredCount++;
-      }
-    }
-    double center = small.isEmpty() ? 1 : getLowerMedian(small);
-    List<Double> deviations = new ArrayList<>(small);
-    deviations.addAll(confirmed);
-    deviations.addAll(scatteredCount >= MIN_SCATTERED_LINKS ? pending : List.of());
-    deviations.replaceAll(residual -> Math.max(residual / center, center / residual));
-    double scatter = deviations.isEmpty() ? 1 : Math.pow(getLowerMedian(deviations), DEVIATIONS);
-    return new Group(bestMicros * center, scatter, listMeasured(times).size());
+  /**
+   * Returns the residuals of a level's links between fast ranks. If a retest has shown that links
+   * slow each other, a large residual counts only if it is that of a retest.
+   */
+  private DoubleStream streamResiduals(List<LinkHistory> level) {
+    List<LinkHistory> links =
+        level.stream()
+            .filter(
+                link -> isFastRank(link.getLink().rankA()) && isFastRank(link.getLink().rankB()))
+            .toList();
+    Map<Integer, Double> hostMicros = computeHostMicros(links, FASTEST_FRACTION);
+    boolean contended =
+        metric == Metric.TRANSFER && level.stream().anyMatch(LinkHistory::wasContended);
+    return links.stream()
+        .filter(
+            link ->
+                !contended
+                    || link.isRetested()
+                    || getResidual(link, hostMicros) <= SAME_DESIGN_RATIO)
+        .mapToDouble(link -> getResidual(link, hostMicros));
   }
 
-  /** Returns the time of each host's fastest link in either direction; 0 if it has none. */
-  private double[] findHostTimes(List<LinkHistory> links) {
-    double[] times = new double[hosts.countHosts()];
-    for (LinkHistory history : links) {
-      Link link = history.getLink();
-      lowerTo(times, hosts.getHost(link.rankA()), getFasterMicros(link));
-      lowerTo(times, hosts.getHost(link.rankB()), getFasterMicros(link));
-    }
-    return times;
+  /** Returns the median over both directions of the links that are near {@code bestMicros}. */
+  private double estimateReference(List<LinkHistory> level, double bestMicros) {
+    double ratio = Math.max(scatterRatio, Math.sqrt(SAME_DESIGN_RATIO));
+    DoubleStream times =
+        level.stream()
+            .filter(link -> getMicros(link) <= ratio * bestMicros)
+            .flatMapToDouble(
+                link -> DoubleStream.of(getMicros(link), metric.getFasterMicros(link.getLink())));
+    double micros = computePercentile(times, MEDIAN);
+    return micros == 0 ? bestMicros : micros;
   }
 
-  private double getFasterMicros(Link link) {
-    double micros =
-        Math.min(metric.getMicros(link, link.rankA()), metric.getMicros(link, link.rankB()));
-    return micros > 0 ? micros : metric.getMicros(link);
+  private double getResidual(LinkHistory link, Map<Integer, Double> hostMicros) {
+    return getMicros(link) / getSlowerHostMicros(link, hostMicros);
   }
 
-  private static void lowerTo(double[] values, int index, double value) {
-    values[index] = values[index] == 0 ? value : Math.min(values[index], value);
+  private boolean joinsHealthyHosts(LinkHistory link) {
+    return getSlowerHostMicros(link, fastestOfHost) <= slowHostRatio * healthyMicros;
   }
 
-  private double getSlowerHostMicros(Link link, double[] times) {
-    return Math.max(times[hosts.getHost(link.rankA())], times[hosts.getHost(link.rankB())]);
+  /** Returns whether neither its position nor a fault slows all links of a rank. */
+  private boolean isFastRank(int rank) {
+    return getPositionFactor(rank) == 1
+        && slowdownOfRank.getOrDefault(rank, 1.0) <= SAME_DESIGN_RATIO * SAME_DESIGN_RATIO;
   }
 
-  private static List<Double> listMeasured(double[] times) {
-    return DoubleStream.of(times).filter(time -> time > 0).boxed().toList();
+  private Map<Integer, Double> computeHostMicros(List<LinkHistory> links, double fraction) {
+    return ObservationSet.computeHostMicros(links, fabric.getHosts(), metric, fraction);
   }
 
-  static double getLowerQuartile(Collection<Double> values) {
-    return getPercentile(values, 0.25);
+  private double getSlowerHostMicros(LinkHistory history, Map<Integer, Double> hostMicros) {
+    Link link = history.getLink();
+    return Math.max(
+        hostMicros.getOrDefault(fabric.getHosts().getHost(link.rankA()), 0.0),
+        hostMicros.getOrDefault(fabric.getHosts().getHost(link.rankB()), 0.0));
   }
 
-  static double getLowerMedian(Collection<Double> values) {
-    return getPercentile(values, 0.5);
+  private int getLevel(LinkHistory link) {
+    return fabric.getLevel(link.getPair());
   }
 
-  private static double getPercentile(Collection<Double> values, double fraction) {
-    return OrderStatistics.computePercentile(
-        values.stream().mapToDouble(Double::doubleValue).toArray(), fraction);
+  private double getMicros(LinkHistory link) {
+    return metric.getMicros(link.getLink());
   }
 
-  /** Returns the values of a link's group, or null if none of its links has this metric. */
-  @Nullable Group findGroup(Link link) {
-    return groups.get(grouping.applyAsLong(link));
+  /** Returns the time of a healthy link of a level, or 0 if none has this metric. */
+  double getMicros(int level) {
+    return microsOfLevel.getOrDefault(fabric.getPeerLevel(level), 0.0);
   }
 
   /** Returns how many times as long the links of a rank's position take on every host. */
   double getPositionFactor(int rank) {
     return positionFactors.getOrDefault(fabric.getPosition(rank), 1.0);
+  }
+
+  /** Returns how many times its reference a healthy host's link can take. */
+  double getScatterRatio() {
+    return scatterRatio;
   }
 
   /** Returns the time of a healthy host's fastest link. */
@@ -252,11 +240,16 @@ final class PeerModel {
     return longestHealthyMicros;
   }
 
-  /** Returns how many times as fast the fastest host is as those that count as healthy. */
-  double getFastestHostRatio() {
-    return listMeasured(timeOfHost).stream()
-        .mapToDouble(time -> healthyMicros / time)
-        .max()
-        .orElse(1);
+  /**
+   * Returns how many times as fast as its reference the fastest link is, beyond what positions
+   * explain.
+   */
+  double computeFastestLinkRatio() {
+    return linksOfLevel.values().stream()
+            .flatMap(List::stream)
+            .mapToDouble(link -> getMicros(getLevel(link)) / getMicros(link))
+            .max()
+            .orElse(1)
+        / Math.max(1, computePercentile(positionFactors.values(), 1));
   }
 }

@@ -1,18 +1,18 @@
 package io.commprobe.internal.diagnosis;
 
-import io.commprobe.internal.util.Longs;
+import static io.commprobe.internal.diagnosis.GroupedValues.LOWER_QUARTILE;
+import static io.commprobe.internal.diagnosis.GroupedValues.MEDIAN;
+import static io.commprobe.internal.diagnosis.GroupedValues.computePercentile;
+
 import io.commprobe.links.Link;
 import io.commprobe.links.LinkCriteria;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.Comparator;
-import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import java.util.function.ToLongFunction;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
+import java.util.SplittableRandom;
+import java.util.function.Function;
+import java.util.stream.Collectors;
 
 /** Compares each link with like links of the same test, and with the limits. */
 final class PeerReferences implements References {
@@ -34,57 +34,93 @@ final class PeerReferences implements References {
   /** A link that is slower than before in this many retests was not just interrupted. */
   static final int DRIFT_RETESTS = 3;
 
-  /** The models of one metric. */
-  private record Models(PeerModel network, PeerModel local, PeerModel positionPairs) {}
+  /** The links of a level that the model is fitted to. They give each of 1,024 hosts 32 values. */
+  private static final int SAMPLE_SIZE = 1 << 14;
+
+  /**
+   * The healthy times of one metric.
+   *
+   * @param localMicros the time inside a host
+   * @param microsOfPositions the same for each pair of positions that several hosts have
+   */
+  private record Peers(
+      PeerModel network, double localMicros, Map<RankPair, Double> microsOfPositions) {}
 
   private final Fabric fabric;
   private final LinkCriteria criteria;
   private final int bytes;
-  private final Map<Metric, Models> models = new EnumMap<>(Metric.class);
-  private final @Nullable PeerModel switchPairs;
+  private final double minRatio;
+  private final Peers latencies;
+  private final Peers transfers;
+
+  /** In a known topology, the latency between each pair of the hosts' switches. */
+  private final Map<RankPair, Double> latencyOfLeaves;
+
   private final double repeatRatio;
 
-  /**
-   * Fits the references to a test's links.
-   *
-   * @param maxDistanceLevel the highest level that may differ from the one below by design
-   */
-  PeerReferences(
-      Fabric fabric,
-      int maxDistanceLevel,
-      Collection<LinkHistory> links,
-      int bytes,
-      LinkCriteria criteria) {
+  /** Fits the references to a test's links. */
+  PeerReferences(Fabric fabric, Collection<LinkHistory> links, int bytes, LinkCriteria criteria) {
     this.fabric = fabric;
     this.criteria = criteria;
     this.bytes = bytes;
+    minRatio = 1 + criteria.tolerance();
     List<LinkHistory> local = new ArrayList<>();
     List<LinkHistory> network = new ArrayList<>();
     links.forEach(link -> (fabric.isLocal(link.getLink()) ? local : network).add(link));
-    ToLongFunction<Link> byLevel = link -> Math.min(fabric.getLevel(link), maxDistanceLevel);
-    ToLongFunction<Link> byPositions =
-        link -> Longs.pack(fabric.getPosition(link.rankA()), fabric.getPosition(link.rankB()));
-    for (Metric metric : Metric.values()) {
-      double slowRatio =
-          metric == Metric.LATENCY ? DISTANCE_RATIO : Math.pow(1 + criteria.tolerance(), 2);
-      models.put(
-          metric,
-          new Models(
-              new PeerModel(fabric, network, metric, byLevel, true, slowRatio),
-              new PeerModel(fabric, local, metric, link -> 0, true, Double.POSITIVE_INFINITY),
-              new PeerModel(fabric, local, metric, byPositions, false, Double.POSITIVE_INFINITY)));
-    }
-    switchPairs =
+    List<LinkHistory> sample = sampleEachLevel(network);
+    latencies = fitPeers(sample, local, Metric.LATENCY, DISTANCE_RATIO);
+    transfers = fitPeers(sample, local, Metric.TRANSFER, minRatio * minRatio);
+    latencyOfLeaves =
         fabric.getTopology().isKnown()
-            ? new PeerModel(fabric, network, Metric.LATENCY, this::getLeaves, false, DISTANCE_RATIO)
-            : null;
-    repeatRatio = estimateRepeatRatio(network);
+            ? groupTimes(network, Metric.LATENCY, this::getLeaves)
+                .computePercentiles(PeerModel.FASTEST_FRACTION, 1)
+            : Map.of();
+    repeatRatio = estimateRepeatRatio(sample);
   }
 
-  private long getLeaves(Link link) {
-    int leafA = fabric.getLeaf(link.rankA());
-    int leafB = fabric.getLeaf(link.rankB());
-    return Longs.pack(Math.min(leafA, leafB), Math.max(leafA, leafB));
+  /** Returns the retested links, and about {@link #SAMPLE_SIZE} others of each level at most. */
+  private List<LinkHistory> sampleEachLevel(List<LinkHistory> links) {
+    Map<Integer, List<LinkHistory>> linksOfLevel =
+        links.stream().collect(Collectors.groupingBy(link -> fabric.getLevel(link.getPair())));
+    SplittableRandom random = new SplittableRandom(0);
+    List<LinkHistory> sample = new ArrayList<>();
+    for (List<LinkHistory> level : linksOfLevel.values()) {
+      for (LinkHistory link : level) {
+        if (random.nextInt(level.size()) < SAMPLE_SIZE || link.isMeasuredAgain()) {
+          sample.add(link);
+        }
+      }
+    }
+    return sample;
+  }
+
+  private Peers fitPeers(
+      List<LinkHistory> network, List<LinkHistory> local, Metric metric, double slowHostRatio) {
+    return new Peers(
+        new PeerModel(fabric, network, metric, slowHostRatio),
+        groupTimes(local, metric, link -> 0)
+            .computePercentiles(LOWER_QUARTILE, 1)
+            .getOrDefault(0, 0.0),
+        groupTimes(local, metric, this::getPositions).computePercentiles(LOWER_QUARTILE, 2));
+  }
+
+  private static <K> GroupedValues<K> groupTimes(
+      List<LinkHistory> links, Metric metric, Function<Link, K> grouping) {
+    GroupedValues<K> times = new GroupedValues<>();
+    for (LinkHistory history : links) {
+      if (history.hasValue(metric)) {
+        times.add(grouping.apply(history.getLink()), metric.getFasterMicros(history.getLink()));
+      }
+    }
+    return times;
+  }
+
+  private RankPair getPositions(Link link) {
+    return RankPair.of(fabric.getPosition(link.rankA()), fabric.getPosition(link.rankB()));
+  }
+
+  private RankPair getLeaves(Link link) {
+    return RankPair.of(fabric.getLeaf(link.rankA()), fabric.getLeaf(link.rankB()));
   }
 
   /**
@@ -92,21 +128,24 @@ final class PeerReferences implements References {
    * its retests. The latter is how a control shows that the machine has become slower.
    */
   private double estimateRepeatRatio(List<LinkHistory> links) {
-    List<Double> spreads = new ArrayList<>();
-    List<Double> drifts = new ArrayList<>();
-    for (LinkHistory history : links) {
-      if (history.hasValue(Metric.TRANSFER)) {
-        // Beside other links, CPU waits spread the times more than the link does.
-        if (history.isRetested() || !history.getBest().hasCpuWait(Metric.TRANSFER)) {
-          spreads.add((double) history.getLatest().spread());
-        }
-        drifts.add(history.getRetests().size() < DRIFT_RETESTS ? 1 : history.getDriftFactor());
-      }
-    }
-    drifts.removeIf(drift -> drift <= 1 + criteria.tolerance());
-    return Math.max(
-        spreads.isEmpty() ? 1 : PeerModel.getLowerMedian(spreads),
-        drifts.isEmpty() ? 1 : PeerModel.getLowerMedian(drifts) * (1 + criteria.tolerance()));
+    // Beside other links, CPU waits spread the times more than the link does.
+    double spread =
+        computePercentile(
+            links.stream()
+                .filter(link -> link.hasValue(Metric.TRANSFER))
+                .filter(link -> link.isRetested() || !link.getBest().hasCpuWait(Metric.TRANSFER))
+                .mapToDouble(link -> link.getLatest().spread()),
+            MEDIAN);
+    double drift =
+        computePercentile(
+            links.stream()
+                .filter(
+                    link ->
+                        link.hasValue(Metric.TRANSFER) && link.getRetests().size() >= DRIFT_RETESTS)
+                .mapToDouble(LinkHistory::getDriftFactor)
+                .filter(factor -> factor > minRatio),
+            MEDIAN);
+    return Math.max(spread, drift * minRatio);
   }
 
   @Override
@@ -122,63 +161,57 @@ final class PeerReferences implements References {
       peers =
           metric == Metric.LATENCY ? getLatencyReference(link) : getTransferReference(observation);
     }
-    double limitMicros =
-        metric == Metric.LATENCY
-            ? criteria.maxLatencyMicros()
-            : Link.toBytesPerSecond(bytes, criteria.minBandwidthBytesPerSecond());
+    double limitMicros = metric.getLimitMicros(criteria, bytes);
     boolean limited = limitMicros > 0 && (!local || fabric.getHosts().countHosts() == 1);
     return limited ? peers.limitTo(limitMicros) : peers;
   }
 
+  // Unbound ranks move between sockets. Without other hosts, the socket is not known at all.
   private Reference getLocalReference(Link link, Metric metric) {
-    PeerModel.Group peers = getModels(metric).positionPairs.findGroup(link);
-    PeerModel.Group all = getModels(metric).local.findGroup(link);
-    if (peers == null || all == null) {
-      return Reference.NONE;
-    }
-    // Unbound ranks move between sockets. Without other hosts, the socket is not known at all.
-    double ratio = metric == Metric.LATENCY ? DISTANCE_RATIO : HALF_RATE_RATIO;
-    double micros = peers.hostCount() > 1 ? peers.micros() : all.micros();
-    double threshold =
-        micros
-            * Math.max(
-                peers.hostCount() > 1 ? ratio : ratio * HALF_RATE_RATIO, 1 + criteria.tolerance());
-    return new Reference(micros, threshold, threshold, false);
+    Double peerMicros = getPeers(metric).microsOfPositions.get(getPositions(link));
+    double ratio =
+        (metric == Metric.LATENCY ? DISTANCE_RATIO : HALF_RATE_RATIO)
+            * (peerMicros == null ? HALF_RATE_RATIO : 1);
+    double micros = peerMicros == null ? getPeers(metric).localMicros : peerMicros;
+    double threshold = micros * Math.max(ratio, minRatio);
+    return micros == 0 ? Reference.NONE : new Reference(micros, threshold, threshold, false);
   }
 
   private Reference getLatencyReference(Link link) {
-    PeerModel model = getModels(Metric.LATENCY).network;
-    Reference byLevel = scaleLatency(model, link, DISTANCE_RATIO);
+    PeerModel model = latencies.network;
+    RankPair leaves = getLeaves(link);
+    Reference byLevel =
+        scaleLatency(link, model.getMicros(fabric.getLevel(RankPair.of(link))), DISTANCE_RATIO);
+    if (fabric.getTopology().isKnown()) {
+      // The only two hosts of a switch have no peers on it.
+      boolean hasPeers =
+          leaves.rankA() != leaves.rankB() || fabric.countLeafHosts(link.rankA()) > 2;
+      Reference byLeaves =
+          scaleLatency(
+              link, hasPeers ? latencyOfLeaves.getOrDefault(leaves, 0.0) : 0, SAME_SWITCH_RATIO);
+      return byLeaves.sharedThresholdMicros() < byLevel.sharedThresholdMicros()
+          ? byLeaves
+          : byLevel;
+    }
     // A host is at fault if even its nearest partner is far, and farther than healthy hosts are.
     double hostMicros =
         Math.max(
-            model.getHealthyMicros() * Math.max(DISTANCE_RATIO, 1 + criteria.tolerance()),
+            model.getHealthyMicros() * Math.max(DISTANCE_RATIO, minRatio),
             model.getLongestHealthyMicros() * SAME_SWITCH_RATIO);
-    Reference byHost =
-        new Reference(
-            Math.min(byLevel.micros(), hostMicros / DISTANCE_RATIO),
-            hostMicros,
-            Math.max(hostMicros, byLevel.pathThresholdMicros()),
-            false);
-    if (switchPairs == null) {
-      return byHost;
-    }
-    return Stream.of(byHost, byLevel, scaleLatency(switchPairs, link, SAME_SWITCH_RATIO))
-        .min(Comparator.comparingDouble(Reference::sharedThresholdMicros))
-        .orElseThrow();
+    return new Reference(
+        Math.min(byLevel.micros(), hostMicros / DISTANCE_RATIO),
+        hostMicros,
+        Math.max(hostMicros, byLevel.pathThresholdMicros()),
+        false);
   }
 
-  private Reference scaleLatency(PeerModel model, Link link, double minRatio) {
-    PeerModel.Group group = model.findGroup(link);
-    if (group == null) {
-      return Reference.NONE;
-    }
-    double ratio = Math.max(minRatio, 1 + criteria.tolerance());
-    double scatter = group.scatterRatio();
+  private Reference scaleLatency(Link link, double micros, double faultRatio) {
+    double ratio = Math.max(faultRatio, minRatio);
+    double scatter = latencies.network.getScatterRatio();
     return createReference(
-        model,
+        latencies.network,
         link,
-        group.micros(),
+        micros,
         Math.max(ratio, scatter),
         Math.max(ratio, scatter * scatter),
         0);
@@ -186,23 +219,20 @@ final class PeerReferences implements References {
 
   private Reference getTransferReference(LinkObservation observation) {
     Link link = observation.link();
-    PeerModel model = getModels(Metric.TRANSFER).network;
-    PeerModel.Group group = model.findGroup(link);
-    if (group == null) {
-      return Reference.NONE;
-    }
-    double ratio = getToleranceRatio(link);
-    double latencyMicros = getMicros(link, Metric.LATENCY);
+    int level = fabric.getLevel(RankPair.of(link));
+    double micros = getMicros(level, Metric.TRANSFER);
+    double latencyMicros = getMicros(level, Metric.LATENCY);
+    // Acknowledgements and windows make a transfer time uncertain by about one latency.
+    double ratio =
+        Math.max(
+            getToleranceRatio(),
+            Math.min(1 + latencyMicros / micros, PeerModel.MIN_HALF_RATE_RATIO));
     double distanceMicros =
         latencyMicros == 0 || observation.hasCpuWait(Metric.LATENCY)
             ? 0
             : RENDEZVOUS_CROSSINGS * Math.max(0, link.latencyMicros() - latencyMicros);
-    // There are many more paths than hosts, and only one link shows each, so they get more margin.
-    double pathRatio =
-        isScattered(link)
-            ? Double.POSITIVE_INFINITY
-            : ratio * Math.max(ratio, Math.pow(1 + criteria.tolerance(), 2));
-    return createReference(model, link, group.micros(), ratio, pathRatio, distanceMicros);
+    double pathRatio = isScattered() ? Double.POSITIVE_INFINITY : getPathRatio(ratio);
+    return createReference(transfers.network, link, micros, ratio, pathRatio, distanceMicros);
   }
 
   // The slower position limits a link, but the costs of both may also add up.
@@ -216,45 +246,48 @@ final class PeerReferences implements References {
     double factorA = model.getPositionFactor(link.rankA());
     double factorB = model.getPositionFactor(link.rankB());
     double worstMicros = micros * factorA * factorB;
-    return new Reference(
-        micros * Math.max(factorA, factorB),
-        worstMicros * ratio + extraMicros,
-        worstMicros * pathRatio + extraMicros,
-        false);
+    return micros == 0
+        ? Reference.NONE
+        : new Reference(
+            micros * Math.max(factorA, factorB),
+            worstMicros * ratio + extraMicros,
+            worstMicros * pathRatio + extraMicros,
+            false);
   }
 
   /** Returns how many times its reference the transfer time of a healthy host's link can be. */
-  double getToleranceRatio(Link link) {
-    PeerModel.Group group = getModels(Metric.TRANSFER).network.findGroup(link);
-    if (group == null) {
-      return 1;
-    }
-    // Acknowledgements and windows make a transfer time uncertain by about one latency.
-    double latencyShare = getMicros(link, Metric.LATENCY) / group.micros();
-    return Math.max(
-        1 + Math.max(criteria.tolerance(), Math.min(latencyShare, 1 / 2.0)),
-        Math.max(group.scatterRatio(), repeatRatio));
+  private double getToleranceRatio() {
+    return Math.max(minRatio, Math.max(transfers.network.getScatterRatio(), repeatRatio));
   }
 
-  /** Returns whether links like this one scatter too widely to show even half of the rate. */
-  boolean isScattered(Link link) {
-    return getToleranceRatio(link) > Math.max(HALF_RATE_RATIO, 1 + criteria.tolerance());
+  // There are many more paths than hosts, and only one link shows each, so they get more margin.
+  private double getPathRatio(double hostRatio) {
+    return hostRatio * Math.max(hostRatio, minRatio * minRatio);
   }
 
-  /** Returns the time of a healthy link of this link's level, or 0 if none was measured. */
-  double getMicros(Link link, Metric metric) {
-    Models ofMetric = getModels(metric);
-    PeerModel.Group group =
-        (fabric.isLocal(link) ? ofMetric.local : ofMetric.network).findGroup(link);
-    return group == null ? 0 : group.micros();
+  /** Returns whether the links scatter too widely to show even half of the rate. */
+  private boolean isScattered() {
+    return getToleranceRatio() > Math.max(HALF_RATE_RATIO, minRatio);
   }
 
-  /** Returns whether a few hosts have twice the rate of those that set the references. */
-  boolean hasFasterMinority() {
-    return getModels(Metric.TRANSFER).network.getFastestHostRatio() > HALF_RATE_RATIO;
+  /**
+   * Returns whether that is so, or a link is as much faster than its peers as a bad one is slower.
+   */
+  boolean isMisfit() {
+    return isScattered()
+        || transfers.network.computeFastestLinkRatio() > getPathRatio(getToleranceRatio());
   }
 
-  private Models getModels(Metric metric) {
-    return Objects.requireNonNull(models.get(metric));
+  /** Returns the time of a healthy link of a level, or 0 if none was measured. */
+  double getMicros(int level, Metric metric) {
+    return level == 0 ? getPeers(metric).localMicros : getPeers(metric).network.getMicros(level);
+  }
+
+  Fabric getFabric() {
+    return fabric;
+  }
+
+  private Peers getPeers(Metric metric) {
+    return metric == Metric.LATENCY ? latencies : transfers;
   }
 }

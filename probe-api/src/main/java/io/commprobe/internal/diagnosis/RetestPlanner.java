@@ -2,7 +2,6 @@ package io.commprobe.internal.diagnosis;
 
 import io.commprobe.internal.util.HostIndex;
 import io.commprobe.links.Finding.Scope;
-import io.commprobe.links.Link;
 import io.commprobe.links.Symptom;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -25,6 +24,9 @@ public final class RetestPlanner {
    * @param essential false for the first retest of a single path, of which there can be very many
    */
   public record Retest(RankPair pair, boolean essential) {}
+
+  /** One of this many is contended, even if the others belong to a fault. */
+  private static final int SCATTER_CONTROL_COUNT = 3;
 
   private final Diagnosis diagnosis;
   private final Fabric fabric;
@@ -74,61 +76,65 @@ public final class RetestPlanner {
     }
   }
 
-  /**
-   * Adds a typical good link of each level that has none in isolation yet. It shows whether all
-   * links of the level slowed each other, and whether the machine has become slower since.
-   */
+  /** Adds controls for each level, from the links that are not slow enough to be a bad path. */
   private void addControls() {
-    Map<Integer, List<LinkHistory>> goodLinksOfLevel = new TreeMap<>();
     LinkClassifier classifier = new LinkClassifier(diagnosis.references(), Symptom.BANDWIDTH);
+    Map<Integer, List<LinkHistory>> goodLinksOfLevel = new TreeMap<>();
     for (LinkHistory history : diagnosis.observations().getHistories()) {
-      Link link = history.getLink();
-      if (!fabric.isLocal(link)
+      int level = fabric.getLevel(history.getPair());
+      if (level > 0
           && !history.getBest().hasFailed()
-          && !classifier.isOutlier(history)) {
-        goodLinksOfLevel
-            .computeIfAbsent(fabric.getLevel(link), unused -> new ArrayList<>())
-            .add(history);
+          && history.getLink().worseTransferMicros()
+              <= classifier.getReference(history).pathThresholdMicros()) {
+        goodLinksOfLevel.computeIfAbsent(level, unused -> new ArrayList<>()).add(history);
       }
     }
     for (List<LinkHistory> links : goodLinksOfLevel.values()) {
       links.sort(Comparator.comparingDouble(link -> link.getLink().worseTransferMicros()));
+      // A fast link shows whether all slowed each other, and whether the machine has drifted.
       LinkHistory control =
           links.stream()
               .filter(LinkHistory::isRetested)
               .findFirst()
-              .orElse(links.get(links.size() / 2));
+              .orElse(links.get((int) (links.size() * PeerModel.FASTEST_FRACTION)));
       Reference reference = classifier.getReference(control);
       boolean drifted =
           control.getDriftFactor() * reference.micros() > reference.sharedThresholdMicros();
       if (!control.isRetested()
           || (drifted && control.getRetests().size() < PeerReferences.DRIFT_RETESTS)) {
-        add(RankPair.of(control.getLink()), true);
+        add(control.getPair(), true);
+      }
+      // The slowest ones show whether a wide scatter is only contention.
+      double slowMicros =
+          PeerModel.SAME_DESIGN_RATIO * links.get(0).getLink().worseTransferMicros();
+      if (links.stream().noneMatch(LinkHistory::wasContended)) {
+        links.stream()
+            .skip(Math.max(0, links.size() - SCATTER_CONTROL_COUNT))
+            .filter(link -> !link.isRetested() && link.getLink().worseTransferMicros() > slowMicros)
+            .forEach(link -> add(link.getPair(), true));
       }
     }
   }
 
   /** Adds the link that has the least in common with those of the cause that were retested. */
   private void addRetests(Cause cause) {
-    Map<Integer, Integer> uses = new HashMap<>();
+    Map<Component, Integer> uses = new HashMap<>();
     for (LinkHistory history : cause.links()) {
-      streamEnds(RankPair.of(history.getLink()))
-          .forEach(end -> uses.merge(end, history.getRetests().size(), Integer::sum));
+      fabric
+          .listComponents(history.getPair())
+          .forEach(part -> uses.merge(part, history.getRetests().size(), Integer::sum));
     }
     // The links are ordered by slowdown, and the least slow one clears the cause soonest.
     cause.links().stream()
-        .map(history -> RankPair.of(history.getLink()))
+        .map(history -> history.getPair())
         .filter(isUsable)
         .min(
             Comparator.comparingInt(
-                pair -> streamEnds(pair).map(end -> uses.getOrDefault(end, 0)).sum()))
+                pair ->
+                    fabric.listComponents(pair).stream()
+                        .mapToInt(part -> uses.getOrDefault(part, 0))
+                        .sum()))
         .ifPresent(pair -> add(pair, isEssential(cause)));
-  }
-
-  /** Returns a link's ranks, and the complements of its hosts' numbers. */
-  private IntStream streamEnds(RankPair pair) {
-    return IntStream.of(
-        pair.rankA(), pair.rankB(), ~hosts.getHost(pair.rankA()), ~hosts.getHost(pair.rankB()));
   }
 
   /**
@@ -137,7 +143,7 @@ public final class RetestPlanner {
    */
   private boolean addCrossChecks(Cause cause) {
     Component component = cause.component();
-    RankPair pair = RankPair.of(cause.getTypicalLink().getLink());
+    RankPair pair = cause.typicalLink().getPair();
     List<RankPair> added = new ArrayList<>();
     for (Component other : component.local() ? List.<Component>of() : fabric.listComponents(pair)) {
       Predicate<RankPair> separates =
@@ -162,7 +168,7 @@ public final class RetestPlanner {
   private Stream<RankPair> streamKnownPairs(Component component, RankPair pair) {
     if (pairsOfHost.isEmpty()) {
       for (LinkHistory history : diagnosis.observations().getHistories()) {
-        RankPair known = RankPair.of(history.getLink());
+        RankPair known = history.getPair();
         for (int host : fabric.isLocal(history.getLink()) ? List.<Integer>of() : listHosts(known)) {
           pairsOfHost.computeIfAbsent(host, unused -> new ArrayList<>()).add(known);
         }

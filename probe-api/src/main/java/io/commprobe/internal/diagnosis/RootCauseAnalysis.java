@@ -2,7 +2,6 @@ package io.commprobe.internal.diagnosis;
 
 import io.commprobe.links.Finding.Scope;
 import io.commprobe.links.Link;
-import io.commprobe.links.Symptom;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -95,13 +94,13 @@ final class RootCauseAnalysis {
   private Collection<Candidate> collectCandidates() {
     Map<Component, Candidate> candidates = new LinkedHashMap<>();
     for (LinkHistory outlier : slowdowns.keySet()) {
-      for (Component component : fabric.listComponents(RankPair.of(outlier.getLink()))) {
+      for (Component component : fabric.listComponents(outlier.getPair())) {
         candidates.computeIfAbsent(
             component, key -> new Candidate(key, new ArrayList<>(), new ArrayList<>()));
       }
     }
     for (LinkHistory history : links) {
-      RankPair pair = RankPair.of(history.getLink());
+      RankPair pair = history.getPair();
       for (Component component : fabric.listComponents(pair)) {
         Candidate candidate = candidates.get(component);
         if (candidate != null) {
@@ -132,9 +131,6 @@ final class RootCauseAnalysis {
     boolean sharesLinks = component.scope() == Scope.HOST && contradictions.isEmpty();
     outliers.removeIf(
         link -> explained.containsKey(link) && !(sharesLinks && explained.get(link) == Scope.HOST));
-    if (contradictions.stream().anyMatch(this::wasContended)) {
-      outliers.removeIf(link -> !link.isRetested());
-    }
     List<LinkHistory> innerOutliers =
         candidate.inner.stream().filter(slowdowns::containsKey).toList();
     // Links below a switch are slow because of their hosts, but they do fail with the switch.
@@ -157,18 +153,12 @@ final class RootCauseAnalysis {
     }
     Metric metric = classifier.getMetric();
     double faultMicros =
-        PeerModel.getLowerMedian(
-            outliers.stream().map(link -> (double) metric.getMicros(link.getLink())).toList());
+        GroupedValues.computePercentile(
+            outliers.stream().mapToDouble(link -> metric.getMicros(link.getLink())),
+            GroupedValues.MEDIAN);
     return others.stream()
         .filter(link -> classifier.canShowFault(link, component, faultMicros))
         .toList();
-  }
-
-  /** Returns whether a link was an outlier only beside others, as its neighbours then may be. */
-  private boolean wasContended(LinkHistory history) {
-    Reference reference = classifier.getReference(history);
-    return classifier.symptom() == Symptom.BANDWIDTH
-        && history.getContentionFactor() * reference.micros() > reference.sharedThresholdMicros();
   }
 
   /** Returns whether links differ enough that no narrower component is common to them. */
@@ -180,11 +170,19 @@ final class RootCauseAnalysis {
     Set<Integer> outerHosts = new HashSet<>();
     for (LinkHistory history : outliers) {
       Link link = history.getLink();
-      int innerRank = fabric.getInnerRank(component, link);
-      innerHosts.add(fabric.getHosts().getHost(innerRank));
-      outerHosts.add(fabric.getHosts().getHost(link.rankA() + link.rankB() - innerRank));
+      innerHosts.add(fabric.getHosts().getHost(fabric.getInnerRank(component, link)));
+      outerHosts.add(fabric.getHosts().getHost(fabric.getOuterRank(component, link)));
     }
     return outerHosts.size() > 1 && (component.scope() == Scope.HOST || innerHosts.size() > 1);
+  }
+
+  /** Returns whether links lead from a component to hosts on several switches. */
+  private boolean leadsToSeveralLeaves(Component component, List<LinkHistory> outliers) {
+    return outliers.stream()
+            .map(outlier -> fabric.getLeaf(fabric.getOuterRank(component, outlier.getLink())))
+            .distinct()
+            .count()
+        > 1;
   }
 
   private void addSingleLinks() {
@@ -221,8 +219,25 @@ final class RootCauseAnalysis {
                 PATH_CONFIRMATIONS, Math.log(SIGNIFICANCE) / Math.log(Math.min(rate, 0.5)));
           }
         };
-    boolean confirmed = confirmations >= required && isDiverse(component, confirming);
+    // Links to only one other switch do not tell which of the two uplinks is slow.
+    boolean confirmed =
+        confirmations >= required
+            && isDiverse(component, confirming)
+            && (component.scope() != Scope.UPLINK
+                || leadsToSeveralLeaves(component, confirming)
+                || !leadsToSeveralLeaves(component, outliers));
+    List<LinkHistory> retested = outliers.stream().filter(LinkHistory::isRetested).toList();
+    List<LinkHistory> bestKnown = retested.isEmpty() ? outliers : retested;
+    LinkHistory typical = bestKnown.get((bestKnown.size() - 1) / 4);
     causes.add(
-        new Cause(component, classifier.symptom(), outliers, linkCount, confirmations, confirmed));
+        new Cause(
+            component,
+            classifier.symptom(),
+            outliers,
+            typical,
+            classifier.getSlowdown(typical),
+            linkCount,
+            confirmations,
+            confirmed));
   }
 }

@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** The conclusions of a link test, as {@link LinkReport} describes them. */
@@ -24,6 +25,13 @@ public record Summary(
     String reason,
     Topology topology,
     List<String> distantHosts) {
+  /** Returns the hosts that some findings name. */
+  public static Set<String> collectHosts(List<Finding> findings) {
+    return findings.stream()
+        .flatMap(finding -> finding.hosts().stream())
+        .collect(Collectors.toSet());
+  }
+
   /** Returns this summary with further findings. */
   public Summary addFindings(List<Finding> added) {
     List<Finding> all =

@@ -1,5 +1,8 @@
 package io.commprobe.internal.diagnosis;
 
+import static io.commprobe.internal.diagnosis.GroupedValues.LOWER_QUARTILE;
+import static io.commprobe.internal.diagnosis.GroupedValues.MEDIAN;
+
 import io.commprobe.internal.util.Formats;
 import io.commprobe.internal.util.HostIndex;
 import io.commprobe.links.Finding;
@@ -10,18 +13,14 @@ import io.commprobe.links.Tier;
 import io.commprobe.links.Verdict;
 import java.util.ArrayList;
 import java.util.BitSet;
-import java.util.Comparator;
-import java.util.DoubleSummaryStatistics;
+import java.util.Collections;
 import java.util.EnumMap;
-import java.util.EnumSet;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Gives each link its verdict, and says no more about the whole than the links allow. */
 final class SummaryBuilder {
@@ -36,33 +35,22 @@ final class SummaryBuilder {
   private final LinkAnalysis analysis;
   private final Diagnosis diagnosis;
   private final PeerReferences references;
-  private final boolean hasNoisyPaths;
   private final HostIndex hosts;
-  private final Map<LinkHistory, Set<Symptom>> confirmedSymptoms = new HashMap<>();
+  private final Map<LinkHistory, Set<Symptom>> confirmedSymptoms;
   private final Map<Verdict, Long> counts = new EnumMap<>(Verdict.class);
-  private final Map<Integer, Long> countOfLevel = new HashMap<>();
-  private final Map<Integer, Link> linkOfLevel = new TreeMap<>();
+  private final Map<Integer, Long> countOfLevel = new TreeMap<>();
   private final Set<RankPair> firstPaths = new HashSet<>();
-  private final BitSet measuredHosts = new BitSet();
-  private final BitSet uncontendedHosts = new BitSet();
+  private final BitSet unmeasuredHosts = new BitSet();
+  private final BitSet contendedHosts = new BitSet();
 
-  SummaryBuilder(
-      LinkAnalysis analysis,
-      Diagnosis diagnosis,
-      PeerReferences references,
-      boolean hasNoisyPaths) {
+  SummaryBuilder(LinkAnalysis analysis, Diagnosis diagnosis) {
     this.analysis = analysis;
     this.diagnosis = diagnosis;
-    this.references = references;
-    this.hasNoisyPaths = hasNoisyPaths;
+    references = (PeerReferences) diagnosis.references();
     hosts = analysis.hosts();
-    for (Cause cause : diagnosis.causes()) {
-      for (LinkHistory link : cause.confirmed() ? cause.links() : List.<LinkHistory>of()) {
-        confirmedSymptoms
-            .computeIfAbsent(link, unused -> EnumSet.noneOf(Symptom.class))
-            .add(cause.symptom());
-      }
-    }
+    confirmedSymptoms = Cause.collectSymptoms(diagnosis.listConfirmedCauses());
+    unmeasuredHosts.set(0, hosts.countHosts());
+    contendedHosts.set(0, hosts.countHosts());
   }
 
   /** Counts a link, and returns it with its verdict. */
@@ -70,22 +58,22 @@ final class SummaryBuilder {
     Link link = getFinalLink(history);
     counts.merge(link.verdict(), 1L, Long::sum);
     if (link.verdict() != Verdict.FAILED) {
-      int level = diagnosis.fabric().getLevel(link);
-      countOfLevel.merge(level, 1L, Long::sum);
-      linkOfLevel.putIfAbsent(level, link);
+      countOfLevel.merge(diagnosis.fabric().getLevel(history.getPair()), 1L, Long::sum);
     }
     RankPair ends = RankPair.of(hosts.getHost(link.rankA()), hosts.getHost(link.rankB()));
     if (ends.rankA() != ends.rankB() || hosts.countHosts() == 1) {
       if (firstPaths.size() < 2) {
-        firstPaths.add(hosts.countHosts() == 1 ? RankPair.of(link) : ends);
+        firstPaths.add(hosts.countHosts() == 1 ? history.getPair() : ends);
       }
       boolean contended = link.verdict() == Verdict.CONTENDED;
+      if (hasLimitedMetrics(link) && !(contended && isOutlier(history.getBest()))) {
+        unmeasuredHosts.clear(ends.rankA());
+        unmeasuredHosts.clear(ends.rankB());
+      }
       // A schedule that shares adapters causes its own contention.
-      boolean expected = history.getFirst().link().hasFlag(Link.Flag.SHARED_ADAPTER);
-      for (int host : new int[] {ends.rankA(), ends.rankB()}) {
-        measuredHosts.set(
-            host, measuredHosts.get(host) || !contended || !isOutlier(history.getBest()));
-        uncontendedHosts.set(host, uncontendedHosts.get(host) || !contended || expected);
+      if (!contended || history.getFirst().link().hasFlag(Link.Flag.SHARED_ADAPTER)) {
+        contendedHosts.clear(ends.rankA());
+        contendedHosts.clear(ends.rankB());
       }
     }
     return link;
@@ -94,7 +82,7 @@ final class SummaryBuilder {
   private Link getFinalLink(LinkHistory history) {
     Set<Symptom> symptoms = confirmedSymptoms.get(history);
     if (symptoms != null) {
-      return FindingBuilder.getFaultyLink(history, symptoms);
+      return history.getFaultyLink(symptoms);
     }
     LinkObservation first = history.getFirst();
     boolean contended =
@@ -115,6 +103,13 @@ final class SummaryBuilder {
         > references.getReference(observation, metric).pathThresholdMicros();
   }
 
+  /** Returns false for a link of a table that lacks the values that a limit is about. */
+  private boolean hasLimitedMetrics(Link link) {
+    return link.verdict() == Verdict.FAILED
+        || ((link.latencyMicros() > 0 || !analysis.hasLimit(Metric.LATENCY))
+            && (link.worseTransferMicros() > 0 || !analysis.hasLimit(Metric.TRANSFER)));
+  }
+
   Summary build() {
     List<Finding> findings = diagnosis.listFindings(analysis.bytes());
     return new Summary(
@@ -132,53 +127,48 @@ final class SummaryBuilder {
 
   private List<Tier> listTiers() {
     List<Tier> tiers = new ArrayList<>();
-    linkOfLevel.forEach(
-        (level, link) -> {
+    countOfLevel.forEach(
+        (level, linkCount) -> {
           long number = 1 + tiers.stream().filter(tier -> tier.level() > 0).count();
           tiers.add(
               new Tier(
                   level == 0 ? "shared memory" : number == 1 ? "network" : "network tier " + number,
                   level,
-                  countOfLevel.getOrDefault(level, 0L),
-                  references.getMicros(link, Metric.LATENCY),
+                  linkCount,
+                  references.getMicros(level, Metric.LATENCY),
                   Link.toBytesPerSecond(
-                      analysis.bytes(), references.getMicros(link, Metric.TRANSFER))));
+                      analysis.bytes(), references.getMicros(level, Metric.TRANSFER))));
         });
     return tiers;
   }
 
   /** Returns why the links allow no verdict on every host, or an empty string. */
   private String findReason() {
-    boolean hasLimit = analysis.criteria().hasLimit();
-    if (firstPaths.size() < (hasLimit ? 1 : 2)) {
+    if (firstPaths.size() < (analysis.criteria().hasLimit() ? 1 : 2)) {
       return "There is no limit and nothing to compare with, which takes links between three hosts.";
     }
-    List<Integer> contended = listHostsMissingFrom(uncontendedHosts);
-    if (measuredHosts.cardinality() < hosts.countHosts()) {
+    if (!unmeasuredHosts.isEmpty()) {
       return "No link of "
-          + formatHosts(listHostsMissingFrom(measuredHosts))
+          + formatHosts(unmeasuredHosts.stream().boxed())
           + " has a usable measurement.";
     }
-    if (HOSTS_PER_CONTENDED_HOST * contended.size() > hosts.countHosts()) {
+    if (HOSTS_PER_CONTENDED_HOST * contendedHosts.cardinality() > hosts.countHosts()) {
       return "Other traffic or a lack of CPU time slowed every link of "
-          + formatHosts(contended)
+          + formatHosts(contendedHosts.stream().boxed())
           + ".";
     }
-    List<Integer> pending =
-        diagnosis.causes().stream()
-            .filter(SummaryBuilder::isPending)
-            .flatMap(cause -> diagnosis.fabric().listHosts(cause.component()).stream())
-            .distinct()
-            .toList();
-    if (!pending.isEmpty()) {
+    String pendingHosts =
+        formatHosts(
+            diagnosis.causes().stream()
+                .filter(SummaryBuilder::isPending)
+                .flatMap(cause -> diagnosis.fabric().listHosts(cause.component()).stream())
+                .distinct());
+    if (!pendingHosts.isEmpty()) {
       return "Bad links of "
-          + formatHosts(pending)
+          + pendingHosts
           + " could be neither confirmed nor cleared, for lack of CPU time or of time for retests.";
     }
-    boolean scattered =
-        linkOfLevel.entrySet().stream()
-            .anyMatch(entry -> entry.getKey() > 0 && references.isScattered(entry.getValue()));
-    return !hasLimit && (hasNoisyPaths || scattered || references.hasFasterMinority())
+    return diagnosis.noisy() || (!analysis.hasLimit(Metric.TRANSFER) && references.isMisfit())
         ? describeMisfit()
         : "";
   }
@@ -190,37 +180,31 @@ final class SummaryBuilder {
         && (cause.countRetests() > 0
             || cause.symptom() == Symptom.TIMEOUT
             || (cause.component().isShared()
-                && cause.getTypicalLink().getLink().verdict() != Verdict.CONTENDED));
+                && cause.typicalLink().getLink().verdict() != Verdict.CONTENDED));
   }
 
   private String describeMisfit() {
-    Metric metric = listTimesOfHosts(Metric.TRANSFER).isEmpty() ? Metric.LATENCY : Metric.TRANSFER;
-    Map<Integer, List<Double>> times = listTimesOfHosts(metric);
-    DoubleSummaryStatistics range =
-        times.values().stream()
-            .flatMap(List::stream)
-            .mapToDouble(Double::doubleValue)
-            .summaryStatistics();
-    List<Integer> slowest = new ArrayList<>(times.keySet());
-    Map<Integer, Double> medians = new HashMap<>();
-    times.forEach((host, micros) -> medians.put(host, PeerModel.getLowerMedian(micros)));
-    slowest.sort(Comparator.comparingDouble(host -> -medians.getOrDefault(host, 0.0)));
+    Metric metric =
+        computeHostMicros(Metric.TRANSFER, 0).isEmpty() ? Metric.LATENCY : Metric.TRANSFER;
+    double ratio =
+        Collections.max(computeHostMicros(metric, 1).values())
+            / Collections.min(computeHostMicros(metric, 0).values());
+    Stream<Integer> slowestHosts =
+        computeHostMicros(metric, MEDIAN).entrySet().stream()
+            .sorted(Map.Entry.comparingByValue(Collections.reverseOrder()))
+            .map(Map.Entry::getKey);
     return "Too many links differ to judge every host: the slowest takes "
-        + Formats.formatFixed(range.getMax() / range.getMin(), 1)
+        + Formats.formatFixed(ratio, 1)
         + " times as long as the fastest. The slowest hosts are "
-        + formatHosts(slowest.subList(0, Math.min(MAX_LISTED_HOSTS, slowest.size())))
+        + formatHosts(slowestHosts.limit(MAX_LISTED_HOSTS))
         + ".";
   }
 
   /** Returns the hosts whose nearer links have a high latency, although they have no finding. */
   private List<String> listDistantHosts(List<Finding> findings) {
-    Map<Integer, Double> latencies = new TreeMap<>();
-    listTimesOfHosts(Metric.LATENCY)
-        .forEach((host, micros) -> latencies.put(host, PeerModel.getLowerQuartile(micros)));
-    double threshold =
-        latencies.isEmpty() ? 0 : DISTANT_RATIO * PeerModel.getLowerMedian(latencies.values());
-    Set<String> named =
-        findings.stream().flatMap(finding -> finding.hosts().stream()).collect(Collectors.toSet());
+    Map<Integer, Double> latencies = computeHostMicros(Metric.LATENCY, LOWER_QUARTILE);
+    double threshold = DISTANT_RATIO * GroupedValues.computePercentile(latencies.values(), MEDIAN);
+    Set<String> named = Summary.collectHosts(findings);
     return latencies.entrySet().stream()
         .filter(entry -> entry.getValue() > threshold)
         .map(entry -> hosts.getName(entry.getKey()))
@@ -228,33 +212,13 @@ final class SummaryBuilder {
         .toList();
   }
 
-  /** Returns the times of each host's links to other hosts, or on one host of all links. */
-  private Map<Integer, List<Double>> listTimesOfHosts(Metric metric) {
-    Map<Integer, List<Double>> times = new TreeMap<>();
-    for (LinkHistory history : diagnosis.observations().getHistories()) {
-      Link link = history.getLink();
-      if (history.hasValue(metric)
-          && (!diagnosis.fabric().isLocal(link) || hosts.countHosts() == 1)) {
-        for (int rank : new int[] {link.rankA(), link.rankB()}) {
-          times
-              .computeIfAbsent(hosts.getHost(rank), unused -> new ArrayList<>())
-              .add((double) metric.getMicros(link));
-        }
-      }
-    }
-    return times;
+  private Map<Integer, Double> computeHostMicros(Metric metric, double fraction) {
+    return new TreeMap<>(
+        ObservationSet.computeHostMicros(
+            diagnosis.observations().getHistories(), hosts, metric, fraction));
   }
 
-  private List<Integer> listHostsMissingFrom(BitSet set) {
-    return IntStream.range(0, hosts.countHosts()).filter(host -> !set.get(host)).boxed().toList();
-  }
-
-  private String formatHosts(List<Integer> numbers) {
-    int moreCount = numbers.size() - MAX_LISTED_HOSTS;
-    return numbers.stream()
-            .limit(MAX_LISTED_HOSTS)
-            .map(hosts::getName)
-            .collect(Collectors.joining(", "))
-        + (moreCount > 0 ? " and " + moreCount + " more" : "");
+  private String formatHosts(Stream<Integer> numbers) {
+    return Formats.formatList(numbers.map(hosts::getName).toList(), MAX_LISTED_HOSTS);
   }
 }

@@ -1,6 +1,5 @@
 package io.commprobe.internal.diagnosis;
 
-import io.commprobe.internal.stats.OrderStatistics;
 import io.commprobe.internal.util.HostIndex;
 import io.commprobe.links.Link;
 import io.commprobe.links.Topology;
@@ -21,37 +20,26 @@ public final class TopologyInference {
   /** A level of switches adds at least 17% of latency; ports of one switch differ by up to 8%. */
   private static final double LEVEL_RATIO = 1.12;
 
-  /**
-   * An inferred topology.
-   *
-   * @param maxDistanceLevel links above this level are only slower, and not farther: the bandwidth
-   *     alone sets a minority of the hosts apart. They are expected to be as fast as this level.
-   */
-  public record Result(Topology topology, int maxDistanceLevel) {
-    static Result of(Topology topology) {
-      return new Result(topology, Integer.MAX_VALUE);
-    }
-  }
-
   private record Edge(int hostA, int hostB, float micros, float error) {}
 
   private TopologyInference() {}
 
   /** Infers from latency, which load does not change, or else from bandwidth. */
-  public static Result infer(HostIndex hosts, Collection<LinkHistory> links) {
+  public static Fabric infer(HostIndex hosts, Collection<LinkHistory> links) {
     List<int[]> byLatency = findLevels(hosts, links, Metric.LATENCY);
-    List<int[]> byBandwidth = findLevels(hosts, links, Metric.TRANSFER);
-    if (byBandwidth.isEmpty()
-        || (!byLatency.isEmpty() && !isSplit(byLatency.get(0), byBandwidth.get(0)))) {
-      return Result.of(nameSwitches(hosts, byLatency));
+    List<int[]> byBandwidth =
+        byLatency.isEmpty() ? findLevels(hosts, links, Metric.TRANSFER) : List.of();
+    if (byBandwidth.isEmpty()) {
+      return new Fabric(hosts, nameSwitches(hosts, byLatency));
     }
+    // If the bandwidth alone sets a minority of the hosts apart, they are slower and not farther.
     long levelCount =
         byBandwidth.stream()
             .filter(
                 groups ->
                     IntStream.of(countMembers(groups)).allMatch(size -> 2 * size <= groups.length))
             .count();
-    return new Result(nameSwitches(hosts, byBandwidth), 1 + (int) levelCount);
+    return new Fabric(hosts, nameSwitches(hosts, byBandwidth), 1 + (int) levelCount);
   }
 
   /** Returns the group of each host at each level, from the lowest level up. */
@@ -75,10 +63,7 @@ public final class TopologyInference {
     DisjointSets sets = new DisjointSets(hosts.countHosts());
     List<Edge> tree = edges.stream().filter(edge -> sets.join(edge.hostA, edge.hostB)).toList();
     // A jump must also exceed the errors of the two links that it lies between.
-    double error =
-        edges.isEmpty()
-            ? 0
-            : OrderStatistics.computeMedian(edges.stream().mapToDouble(Edge::error).toArray());
+    double error = GroupedValues.computePercentile(edges.stream().mapToDouble(Edge::error), 0.5);
     double ratio = Math.max(LEVEL_RATIO, 1 + 2 * error);
     List<int[]> levels = new ArrayList<>();
     int levelStart = 0;
@@ -104,9 +89,10 @@ public final class TopologyInference {
 
   private static void addLevel(List<int[]> levels, int[] groups, List<Edge> edges) {
     long groupCount = countSharedGroups(groups);
+    // Most links inside the groups must be faster than a typical one between them.
     if (groupCount < 2
-        || getMedianMicros(edges, groups, false)
-            < LEVEL_RATIO * getMedianMicros(edges, groups, true)) {
+        || getMicros(edges, groups, false, 0.5)
+            < LEVEL_RATIO * getMicros(edges, groups, true, 0.75)) {
       return;
     }
     // If only single hosts have joined since the level below, they are on its switches.
@@ -116,12 +102,13 @@ public final class TopologyInference {
     levels.add(groups);
   }
 
-  private static double getMedianMicros(List<Edge> edges, int[] groups, boolean inside) {
-    return OrderStatistics.computeMedian(
+  /** Returns a percentile of the times inside the groups, or of those between them. */
+  private static double getMicros(List<Edge> edges, int[] groups, boolean inside, double fraction) {
+    return GroupedValues.computePercentile(
         edges.stream()
             .filter(edge -> (groups[edge.hostA] == groups[edge.hostB]) == inside)
-            .mapToDouble(Edge::micros)
-            .toArray());
+            .mapToDouble(Edge::micros),
+        fraction);
   }
 
   private static int[] countMembers(int[] groups) {
@@ -132,17 +119,6 @@ public final class TopologyInference {
 
   private static long countSharedGroups(int[] groups) {
     return IntStream.of(countMembers(groups)).filter(size -> size > 1).count();
-  }
-
-  /** Returns whether one of {@code groups} has hosts of two {@code others} of several hosts. */
-  private static boolean isSplit(int[] groups, int[] others) {
-    int[] sizes = countMembers(others);
-    Map<Integer, Integer> otherOfGroup = new HashMap<>();
-    return IntStream.range(0, groups.length)
-        .filter(host -> sizes[others[host]] > 1)
-        .anyMatch(
-            host ->
-                otherOfGroup.computeIfAbsent(groups[host], unused -> others[host]) != others[host]);
   }
 
   private static Topology nameSwitches(HostIndex hosts, List<int[]> found) {

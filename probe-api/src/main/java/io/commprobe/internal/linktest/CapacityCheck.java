@@ -2,6 +2,7 @@ package io.commprobe.internal.linktest;
 
 import io.commprobe.internal.diagnosis.Summary;
 import io.commprobe.internal.sampling.LoadMeter;
+import io.commprobe.internal.sampling.LoadMeter.HostPair;
 import io.commprobe.internal.stats.OrderStatistics;
 import io.commprobe.internal.util.Formats;
 import io.commprobe.internal.util.HostIndex;
@@ -15,11 +16,9 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.IntToDoubleFunction;
@@ -43,16 +42,16 @@ final class CapacityCheck {
   /** Smaller messages would load the CPUs and not the adapter. */
   private static final int MIN_BYTES = 32 << 10;
 
-  /** All ranks of one host send to those of another, as far as both have ranks. */
-  private record Flow(int from, int to) {}
-
   /** Flows that are compared with each other. */
   private record Kind(int streamCount, int level) {}
 
   /** The flow that sets the expected rate of a kind, and how many times less is still healthy. */
-  private record Standard(Flow flow, double bytesPerSecond, double ratio) {}
+  private record Standard(HostPair flow, double bytesPerSecond, double ratio) {
+    double getMinBytesPerSecond() {
+      return bytesPerSecond / ratio;
+    }
+  }
 
-  private final int rank;
   private final HostIndex hosts;
   private final Summary summary;
   private final LoadMeter meter;
@@ -60,15 +59,11 @@ final class CapacityCheck {
   private final double minRatio;
   private final double linkRate;
   private final int bytes;
+  private final Map<Kind, Standard> standards = new HashMap<>();
+  private final List<Finding> findings = new ArrayList<>();
 
   CapacityCheck(
-      int rank,
-      HostIndex hosts,
-      Summary summary,
-      LoadMeter meter,
-      long maxTrialNanos,
-      double tolerance) {
-    this.rank = rank;
+      HostIndex hosts, Summary summary, LoadMeter meter, long maxTrialNanos, double tolerance) {
     this.hosts = hosts;
     this.summary = summary;
     this.meter = meter;
@@ -83,68 +78,66 @@ final class CapacityCheck {
     bytes = (int) Math.max(MIN_BYTES, Math.min(LoadMeter.LARGE_BYTES, linkRate * MESSAGE_SECONDS));
   }
 
+  /** Returns the hosts and the uplink that are short of capacity. */
+  List<Finding> run() {
+    checkHosts();
+    // Only links that slowed each other can have filled an uplink.
+    if (summary.findings().isEmpty() && summary.counts().contended() > 0) {
+      groupRacks().forEach(this::checkUplinks);
+    }
+    return findings;
+  }
+
   /** Has each host of several ranks send to the next, in two or three rounds, and retests. */
-  List<Finding> findShortHosts() {
-    Set<String> named =
-        summary.findings().stream()
-            .flatMap(finding -> finding.hosts().stream())
-            .collect(Collectors.toSet());
+  private void checkHosts() {
+    Set<String> named = Summary.collectHosts(summary.findings());
     List<Integer> ring =
         IntStream.range(0, hosts.countHosts())
             .filter(host -> hosts.getRanks(host).size() > 1 && !named.contains(hosts.getName(host)))
             .boxed()
             .sorted(Comparator.comparing(this::getSwitches))
             .toList();
-    if (ring.size() < 3) {
-      return List.of();
-    }
-    Map<Flow, Double> rates = measureRing(ring);
-    Map<Kind, Standard> standards = findStandards(rates);
-    Set<Integer> goodHosts = new HashSet<>();
-    Map<Integer, Double> slowdowns = new TreeMap<>();
+    Map<HostPair, Double> rates = ring.size() < 3 ? Map.of() : measureRing(ring);
+    findStandards(rates);
+    // A host carries at least its better flow, and should carry what the more demanding one needs.
+    double[] carried = new double[hosts.countHosts()];
+    double[] required = new double[hosts.countHosts()];
     rates.forEach(
         (flow, rate) -> {
-          Standard standard = standards.get(getKind(flow));
-          if (standard != null) {
-            slowdowns.merge(flow.from, standard.bytesPerSecond / rate, Math::min);
-            slowdowns.merge(flow.to, standard.bytesPerSecond / rate, Math::min);
-            if (rate * standard.ratio >= standard.bytesPerSecond) {
-              goodHosts.addAll(List.of(flow.from, flow.to));
-            }
+          for (int host : new int[] {flow.sender(), flow.receiver()}) {
+            carried[host] = Math.max(carried[host], rate);
+            required[host] = Math.max(required[host], getStandard(flow).getMinBytesPerSecond());
           }
         });
-    List<Integer> candidates = new ArrayList<>(slowdowns.keySet());
-    candidates.removeAll(goodHosts);
-    candidates.sort(Comparator.comparingDouble(host -> -slowdowns.getOrDefault(host, 0.0)));
-    List<Finding> findings = new ArrayList<>();
+    List<Integer> candidates =
+        ring.stream()
+            .filter(host -> carried[host] < required[host])
+            .sorted(Comparator.comparingDouble(host -> carried[host] / required[host]))
+            .toList();
     for (int index = 0;
         index < candidates.size() && index - findings.size() < MAX_CLEARED_HOSTS;
         index++) {
       int host = candidates.get(index);
       ring.stream()
-          .filter(goodHosts::contains)
-          .map(partner -> new Flow(host, partner))
-          .filter(flow -> standards.containsKey(getKind(flow)))
-          .min(Comparator.comparingInt(flow -> getKind(flow).level))
-          .ifPresent(
-              flow ->
-                  retestHost(flow, Objects.requireNonNull(standards.get(getKind(flow))), findings));
+          .filter(partner -> carried[partner] >= required[partner])
+          .map(partner -> new HostPair(host, partner))
+          .max(Comparator.comparingDouble(flow -> getStandard(flow).bytesPerSecond))
+          .ifPresent(this::retestHost);
     }
-    return findings;
   }
 
-  private Map<Flow, Double> measureRing(List<Integer> ring) {
+  private Map<HostPair, Double> measureRing(List<Integer> ring) {
     int count = ring.size();
-    Map<Integer, List<Flow>> rounds = new TreeMap<>();
+    Map<Integer, List<HostPair>> rounds = new TreeMap<>();
     for (int index = 0; index < count; index++) {
       int round = index == count - 1 && count % 2 == 1 ? 2 : index % 2;
       rounds
           .computeIfAbsent(round, unused -> new ArrayList<>())
-          .add(new Flow(ring.get(index), ring.get((index + 1) % count)));
+          .add(new HostPair(ring.get(index), ring.get((index + 1) % count)));
     }
-    Map<Flow, Double> rates = new LinkedHashMap<>();
-    for (List<Flow> flows : rounds.values()) {
-      double[] measured = measure(flows, Integer.MAX_VALUE, false);
+    Map<HostPair, Double> rates = new LinkedHashMap<>();
+    for (List<HostPair> flows : rounds.values()) {
+      double[] measured = measureEach(flows);
       IntStream.range(0, flows.size())
           .forEach(index -> rates.put(flows.get(index), measured[index]));
     }
@@ -152,14 +145,13 @@ final class CapacityCheck {
   }
 
   /** The upper quartile is the standard, and its distance from the maximum about one deviation. */
-  private Map<Kind, Standard> findStandards(Map<Flow, Double> rates) {
-    Map<Kind, List<Map.Entry<Flow, Double>>> kinds =
+  private void findStandards(Map<HostPair, Double> rates) {
+    Map<Kind, List<Map.Entry<HostPair, Double>>> kinds =
         rates.entrySet().stream().collect(Collectors.groupingBy(entry -> getKind(entry.getKey())));
-    Map<Kind, Standard> standards = new HashMap<>();
     kinds.forEach(
         (kind, entries) -> {
           entries.sort(Map.Entry.comparingByValue());
-          Map.Entry<Flow, Double> quartile =
+          Map.Entry<HostPair, Double> quartile =
               entries.get((int) OrderStatistics.getNearestRank(entries.size(), 0.75) - 1);
           double scatter =
               Math.pow(entries.get(entries.size() - 1).getValue() / quartile.getValue(), 3);
@@ -169,43 +161,54 @@ final class CapacityCheck {
                 new Standard(quartile.getKey(), quartile.getValue(), Math.max(minRatio, scatter)));
           }
         });
-    return standards;
+  }
+
+  /** Returns the standard of a flow's kind, or one that any rate meets if it has no peers. */
+  private Standard getStandard(HostPair flow) {
+    return standards.getOrDefault(getKind(flow), new Standard(flow, 0, 1));
   }
 
   /** Measures a host alone in both directions, with a control between them. */
-  private void retestHost(Flow flow, Standard standard, List<Finding> findings) {
+  private void retestHost(HostPair flow) {
+    Standard standard = getStandard(flow);
     double rate = measureAlone(flow);
-    if (rate * standard.ratio >= standard.bytesPerSecond) {
+    if (rate >= standard.getMinBytesPerSecond()) {
       return;
     }
     double expected = Math.min(standard.bytesPerSecond, measureAlone(standard.flow));
-    rate = Math.max(rate, measureAlone(new Flow(flow.to, flow.from)));
+    rate = Math.max(rate, measureAlone(new HostPair(flow.receiver(), flow.sender())));
     if (rate > 0 && rate * standard.ratio < expected) {
-      String name = hosts.getName(flow.from);
-      int count = getKind(flow).streamCount;
-      findings.add(
-          createFinding(
-              Scope.HOST, List.of(name), name + ": " + count + " ranks", count, rate, expected));
+      addFinding(Scope.HOST, List.of(flow.sender()), flow.countStreams(hosts), rate, expected);
     }
   }
 
-  private double measureAlone(Flow flow) {
-    return measure(List.of(flow), Integer.MAX_VALUE, false)[0];
+  private double measureAlone(HostPair flow) {
+    return measureEach(List.of(flow))[0];
   }
 
-  /** Has each of three or more switches in turn send through all its hosts, and compares them. */
-  List<Finding> findShortUplink() {
-    Map<String, List<Integer>> racks = new TreeMap<>();
-    for (int host = 0; host < hosts.countHosts(); host++) {
-      racks.computeIfAbsent(getSwitches(host), unused -> new ArrayList<>()).add(host);
-    }
-    racks.values().removeIf(rack -> rack.size() == 1);
+  /** Returns the hosts of each switch that has several, grouped by the switches above it. */
+  private Collection<List<List<Integer>>> groupRacks() {
+    return IntStream.range(0, hosts.countHosts())
+        .boxed()
+        .collect(Collectors.groupingBy(this::getSwitches, TreeMap::new, Collectors.toList()))
+        .values()
+        .stream()
+        .filter(rack -> rack.size() > 1)
+        .collect(
+            Collectors.groupingBy(
+                rack -> getSwitches(rack.get(0)).replaceFirst("[^\n]*$", ""),
+                TreeMap::new,
+                Collectors.toList()))
+        .values();
+  }
+
+  /** Has each of three or more sibling switches in turn send through all its hosts. */
+  private void checkUplinks(List<List<Integer>> racks) {
     if (racks.size() < 3) {
-      return List.of();
+      return;
     }
-    List<List<Flow>> loads =
-        racks.values().stream().map(rack -> planUplinkLoad(rack, racks.values())).toList();
-    double[] rates = loads.stream().mapToDouble(flows -> measure(flows, 1, true)[0]).toArray();
+    List<List<HostPair>> loads = racks.stream().map(rack -> planUplinkLoad(rack, racks)).toList();
+    double[] rates = loads.stream().mapToDouble(this::measureTotal).toArray();
     double bestRate = OrderStatistics.computePercentile(rates, 0.75);
     IntToDoubleFunction expected = index -> Math.min(bestRate, linkRate * loads.get(index).size());
     // A slow uplink also limits the racks that send to it, so only the slowest one is named.
@@ -215,85 +218,77 @@ final class CapacityCheck {
             .min(Comparator.comparingDouble(index -> rates[index] / expected.applyAsDouble(index)))
             .orElseThrow();
     double threshold = expected.applyAsDouble(worst) / Math.pow(minRatio, 2);
-    double rate = rates[worst] < threshold ? measure(loads.get(worst), 1, true)[0] : rates[worst];
-    if (rate == 0 || rate >= threshold) {
-      return List.of();
+    double rate = rates[worst] < threshold ? measureTotal(loads.get(worst)) : rates[worst];
+    if (rate > 0 && rate < threshold) {
+      addFinding(
+          Scope.UPLINK,
+          racks.get(worst),
+          loads.get(worst).size(),
+          rate,
+          expected.applyAsDouble(worst));
     }
-    List<String> names =
-        List.copyOf(racks.values()).get(worst).stream().map(hosts::getName).toList();
-    int count = loads.get(worst).size();
-    String subject =
-        "the uplink of the rack of " + String.join(", ", names) + ": " + count + " hosts";
-    return List.of(
-        createFinding(Scope.UPLINK, names, subject, count, rate, expected.applyAsDouble(worst)));
   }
 
   /** Spreads a rack's flows over all other racks, so that only its own uplink is the limit. */
-  private static List<Flow> planUplinkLoad(List<Integer> rack, Collection<List<Integer>> racks) {
-    List<Flow> flows = new ArrayList<>();
+  private static List<HostPair> planUplinkLoad(List<Integer> rack, List<List<Integer>> racks) {
+    List<HostPair> flows = new ArrayList<>();
     for (int index = 0; index < rack.size(); index++) {
       for (List<Integer> other : racks) {
         if (!other.equals(rack) && index < other.size() && flows.size() < rack.size()) {
-          flows.add(new Flow(rack.get(flows.size()), other.get(index)));
+          flows.add(new HostPair(rack.get(flows.size()), other.get(index)));
         }
       }
     }
     return flows;
   }
 
-  /** Returns the rate of each flow, or of all together, with at most this many streams in each. */
-  private double[] measure(List<Flow> flows, int maxStreamCount, boolean together) {
-    int host = hosts.getHost(rank);
-    int position = hosts.getRanks(host).indexOf(rank);
-    LoadMeter.Role role = LoadMeter.Role.IDLE;
-    for (int index = 0; index < flows.size(); index++) {
-      Flow flow = flows.get(index);
-      boolean sends = flow.from == host;
-      if ((sends || flow.to == host)
-          && position < Math.min(maxStreamCount, getKind(flow).streamCount)) {
-        int partner = hosts.getRanks(sends ? flow.to : flow.from).get(position);
-        role = new LoadMeter.Role(partner, sends, !sends, List.of(together ? 0 : index));
-      }
-    }
-    return meter.measureRates(role, flows.size(), bytes, maxTrialNanos);
+  /** Returns the total rate of flows that have one stream each. */
+  private double measureTotal(List<HostPair> flows) {
+    return meter.measureHostRates(List.of(flows), 1, bytes, maxTrialNanos)[0];
   }
 
-  private Kind getKind(Flow flow) {
+  /** Returns the rate of each flow, with all ranks sending. */
+  private double[] measureEach(List<HostPair> flows) {
+    return meter.measureHostRates(
+        flows.stream().map(List::of).toList(), Integer.MAX_VALUE, bytes, maxTrialNanos);
+  }
+
+  private Kind getKind(HostPair flow) {
     return new Kind(
-        Math.min(hosts.getRanks(flow.from).size(), hosts.getRanks(flow.to).size()),
-        summary.topology().getLevel(hosts.getName(flow.from), hosts.getName(flow.to)));
+        flow.countStreams(hosts),
+        summary.topology().getLevel(hosts.getName(flow.sender()), hosts.getName(flow.receiver())));
   }
 
   private String getSwitches(int host) {
     return String.join("\n", summary.topology().getSwitchPath(hosts.getName(host)));
   }
 
-  private static Finding createFinding(
-      Scope scope,
-      List<String> names,
-      String subject,
-      int linkCount,
-      double rate,
-      double expected) {
+  private void addFinding(
+      Scope scope, List<Integer> members, int linkCount, double rate, double expected) {
+    List<String> names = members.stream().map(hosts::getName).toList();
     String description =
-        subject
-            + " together at "
+        (scope == Scope.HOST ? "" : "the uplink of the rack of ")
+            + String.join(", ", names)
+            + ": "
+            + linkCount
+            + (scope == Scope.HOST ? " ranks together at " : " hosts together at ")
             + Formats.formatFixed(rate / expected, 2)
             + "x of the reference capacity ("
             + Formats.formatBandwidth(rate)
             + " against "
             + Formats.formatBandwidth(expected)
             + ")";
-    return new Finding(
-        scope,
-        List.of(),
-        names,
-        Verdict.SLOW,
-        linkCount,
-        description,
-        Set.of(Symptom.BANDWIDTH),
-        Direction.BOTH,
-        List.of(),
-        expected / rate);
+    findings.add(
+        new Finding(
+            scope,
+            List.of(),
+            names,
+            Verdict.SLOW,
+            linkCount,
+            description,
+            Set.of(Symptom.BANDWIDTH),
+            Direction.BOTH,
+            List.of(),
+            expected / rate));
   }
 }

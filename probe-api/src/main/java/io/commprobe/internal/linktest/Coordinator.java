@@ -6,6 +6,7 @@ import io.commprobe.internal.diagnosis.ObservationSet;
 import io.commprobe.internal.diagnosis.RankPair;
 import io.commprobe.internal.protocol.CollectiveCall;
 import io.commprobe.internal.util.Longs;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -19,14 +20,19 @@ final class Coordinator implements ObservationSet.Source {
   private final int rank;
   private final CollectiveCall call;
   private final LinkMeter meter;
-  private final List<LinkObservation> ownLinks;
+  private final List<LinkObservation> ownLinks = new ArrayList<>();
 
-  /** Takes the links of which this rank is the lower one. */
-  Coordinator(int rank, CollectiveCall call, LinkMeter meter, List<LinkObservation> ownLinks) {
+  Coordinator(int rank, CollectiveCall call, LinkMeter meter) {
     this.rank = rank;
     this.call = call;
     this.meter = meter;
-    this.ownLinks = ownLinks;
+  }
+
+  /** Takes a link of this rank from a round. Its lower rank keeps it. */
+  void addLink(LinkObservation observation) {
+    if (observation.link().rankA() == rank) {
+      ownLinks.add(observation);
+    }
   }
 
   /** Runs {@code decision} on rank 0, and returns its result on every rank. All ranks call. */

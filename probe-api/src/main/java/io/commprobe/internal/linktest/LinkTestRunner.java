@@ -3,6 +3,7 @@ package io.commprobe.internal.linktest;
 import io.commprobe.Caveat;
 import io.commprobe.Mode;
 import io.commprobe.Progress;
+import io.commprobe.internal.diagnosis.Diagnosis;
 import io.commprobe.internal.diagnosis.LinkAnalysis;
 import io.commprobe.internal.diagnosis.LinkObservation;
 import io.commprobe.internal.diagnosis.ObservationSet;
@@ -60,7 +61,6 @@ public final class LinkTestRunner {
   private final long linkBudgetNanos;
   private final long startNanos;
   private final List<RoundSummary> summaries = new ArrayList<>();
-  private final List<LinkObservation> ownLinks = new ArrayList<>();
   private final Coordinator coordinator;
   private LinkMatrix.@Nullable Builder matrix;
   private long finishedSteps;
@@ -83,7 +83,7 @@ public final class LinkTestRunner {
     meter = new LinkMeter(self, pairs, call, options.mode(), options.bytes(), limits);
     loadMeter = pairs.createLoadMeter(call);
     linkBudgetNanos = limits.budgetNanos();
-    coordinator = new Coordinator(self.rank, call, meter, ownLinks);
+    coordinator = new Coordinator(self.rank, call, meter);
     startNanos = self.readClock();
   }
 
@@ -139,7 +139,10 @@ public final class LinkTestRunner {
     call.setPhase("while measuring the capacity");
     measureTotals(summary);
     if (summary.reason().isEmpty()) {
-      summary = checkCapacity(summary);
+      double tolerance = options.criteria().tolerance();
+      summary =
+          summary.addFindings(
+              new CapacityCheck(hosts, summary, loadMeter, linkBudgetNanos, tolerance).run());
     }
     reportProgress(0);
     Set<Caveat> caveats = meter.collectCaveats();
@@ -173,7 +176,7 @@ public final class LinkTestRunner {
       call.setPhase("in round " + round + " of the link test");
       RoundSummary summary =
           rounds.runRound(
-              round, rank -> schedule.partner(round, rank), sink.andThen(this::keepOwnLink));
+              round, rank -> schedule.partner(round, rank), sink.andThen(coordinator::addLink));
       if (round < MAX_ROUND_SUMMARIES) {
         summaries.add(summary);
       }
@@ -212,56 +215,40 @@ public final class LinkTestRunner {
     }
   }
 
-  private Summary checkCapacity(Summary summary) {
-    CapacityCheck check =
-        new CapacityCheck(
-            self.rank, hosts, summary, loadMeter, linkBudgetNanos, options.criteria().tolerance());
-    // Only links that slowed each other can have filled an uplink.
-    boolean checksUplinks = summary.findings().isEmpty() && summary.counts().contended() > 0;
-    return summary
-        .addFindings(check.findShortHosts())
-        .addFindings(checksUplinks ? check.findShortUplink() : List.of());
-  }
-
-  private void keepOwnLink(LinkObservation observation) {
-    if (observation.link().rankA() == self.rank) {
-      ownLinks.add(observation);
-    }
-  }
-
   private Summary diagnose(LinkAnalysis analysis) {
     ObservationSet observations = analysis.collect(coordinator);
     long retestStartNanos = self.readClock();
     long roundsNanos = retestStartNanos - startNanos;
     long budgetNanos = self.options.budget().toNanos();
-    Retester.run(
-        observations,
-        all -> {
-          call.checkAlive();
-          return analysis.diagnose(all);
-        },
-        new Retester.Network() {
-          @Override
-          public LinkObservation measure(RankPair pair) {
-            LinkObservation observation = coordinator.measureAlone(pair);
-            reportProgress(1);
-            return observation;
-          }
+    Diagnosis diagnosis =
+        Retester.run(
+            observations,
+            all -> {
+              call.checkAlive();
+              return analysis.diagnose(all);
+            },
+            new Retester.Network() {
+              @Override
+              public LinkObservation measure(RankPair pair) {
+                LinkObservation observation = coordinator.measureAlone(pair);
+                reportProgress(1);
+                return observation;
+              }
 
-          @Override
-          public boolean isUsable(RankPair pair) {
-            return true;
-          }
+              @Override
+              public boolean isUsable(RankPair pair) {
+                return true;
+              }
 
-          @Override
-          public boolean hasTime(boolean essential) {
-            return self.readClock() - retestStartNanos
-                < (essential
-                    ? 2 * (roundsNanos + budgetNanos)
-                    : Math.max(roundsNanos, budgetNanos / RETEST_BUDGET_DIVISOR));
-          }
-        });
-    return analysis.summarize(observations, coordinator, matrix == null ? link -> {} : matrix::add);
+              @Override
+              public boolean hasTime(boolean essential) {
+                return self.readClock() - retestStartNanos
+                    < (essential
+                        ? 2 * (roundsNanos + budgetNanos)
+                        : Math.max(roundsNanos, budgetNanos / RETEST_BUDGET_DIVISOR));
+              }
+            });
+    return analysis.summarize(diagnosis, coordinator, matrix == null ? link -> {} : matrix::add);
   }
 
   private void reportProgress(long remainingSteps) {

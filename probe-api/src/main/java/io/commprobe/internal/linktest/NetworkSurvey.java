@@ -2,8 +2,6 @@ package io.commprobe.internal.linktest;
 
 import io.commprobe.Caveat;
 import io.commprobe.Mode;
-import io.commprobe.internal.diagnosis.LinkHistory;
-import io.commprobe.internal.diagnosis.LinkObservation;
 import io.commprobe.internal.diagnosis.Metric;
 import io.commprobe.internal.diagnosis.ObservationSet;
 import io.commprobe.internal.diagnosis.TopologyInference;
@@ -15,11 +13,10 @@ import io.commprobe.internal.util.HostIndex;
 import io.commprobe.links.Link;
 import io.commprobe.links.Schedule;
 import io.commprobe.links.Topology;
-import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.IntStream;
 
 /**
  * The topology and the hosts' speeds, from a few messages between one rank of each host.
@@ -58,7 +55,7 @@ public record NetworkSurvey(
         new SamplingLimits(self.options.budget().toNanos() / 100, 1, 0, false)
             .withMinSamples(SAMPLE_COUNT);
     LinkMeter meter = new LinkMeter(self, pairs, call, Mode.PING_PONG, BYTES, limits);
-    List<LinkObservation> ownLinks = new ArrayList<>();
+    Coordinator coordinator = new Coordinator(self.rank, call, meter);
     if (hosts.countHosts() > 1) {
       Schedule all = Schedule.allPairs(hosts.countHosts());
       Schedule schedule = known.isKnown() ? all.screen(KNOWN_TOPOLOGY_ROUNDS) : all;
@@ -73,44 +70,33 @@ public record NetworkSurvey(
                   hosts.getRanks(host).get(0) == rank ? schedule.partner(round, host) : -1;
               return partner < 0 ? -1 : hosts.getRanks(partner).get(0);
             },
-            ownLinks::add);
+            coordinator::addLink);
       }
     }
-    ownLinks.removeIf(observation -> observation.link().rankA() != self.rank);
     Set<Caveat> caveats = meter.collectCaveats();
-    Coordinator coordinator = new Coordinator(self.rank, call, meter, ownLinks);
     return coordinator.runOnRoot(
         NetworkSurvey.class,
-        () -> summarize(hosts, known, ObservationSet.sample(coordinator, hosts), caveats, slurm));
+        () -> {
+          ObservationSet links = ObservationSet.sample(coordinator, hosts);
+          return new NetworkSurvey(
+              known.source() != Topology.Source.NONE
+                  ? known
+                  : TopologyInference.infer(hosts, links.getHistories()).getTopology(),
+              listFastestMicros(hosts, links, Metric.TRANSFER).stream()
+                  .map(micros -> Link.toBytesPerSecond(BYTES, micros))
+                  .toList(),
+              listFastestMicros(hosts, links, Metric.LATENCY),
+              caveats,
+              slurm.nodeNames());
+        });
   }
 
-  private static NetworkSurvey summarize(
-      HostIndex hosts,
-      Topology known,
-      ObservationSet observations,
-      Set<Caveat> caveats,
-      SlurmEnvironment slurm) {
-    List<Double> speeds = new ArrayList<>(Collections.nCopies(hosts.countHosts(), 0.0));
-    List<Double> latencies = new ArrayList<>(speeds);
-    for (LinkHistory history : observations.getHistories()) {
-      Link link = history.getLink();
-      for (int host : new int[] {hosts.getHost(link.rankA()), hosts.getHost(link.rankB())}) {
-        speeds.set(
-            host,
-            Math.max(speeds.get(host), Link.toBytesPerSecond(BYTES, link.worseTransferMicros())));
-        if (history.hasValue(Metric.LATENCY)
-            && (latencies.get(host) == 0 || link.latencyMicros() < latencies.get(host))) {
-          latencies.set(host, (double) link.latencyMicros());
-        }
-      }
-    }
-    return new NetworkSurvey(
-        known.source() != Topology.Source.NONE
-            ? known
-            : TopologyInference.infer(hosts, observations.getHistories()).topology(),
-        speeds,
-        latencies,
-        caveats,
-        slurm.nodeNames());
+  private static List<Double> listFastestMicros(
+      HostIndex hosts, ObservationSet links, Metric metric) {
+    Map<Integer, Double> micros =
+        ObservationSet.computeHostMicros(links.getHistories(), hosts, metric, 0);
+    return IntStream.range(0, hosts.countHosts())
+        .mapToObj(host -> micros.getOrDefault(host, 0.0))
+        .toList();
   }
 }
