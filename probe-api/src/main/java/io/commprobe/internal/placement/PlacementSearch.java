@@ -90,11 +90,15 @@ public final class PlacementSearch {
   /** Returns each node's bytes before, each node's bytes after, and each rank's vertex or -1. */
   long[] findSolution() {
     Allocation all = new Allocation(network, hostOfRank);
-    Allocation fast = all.dropSlowHosts(graph.vertexCount).selectSlots(graph.vertexCount, true);
-    Allocation compact = all.selectSlots(graph.vertexCount, false);
-    searchAllocation(fast);
-    if (!compact.hasSameSlots(fast)) {
-      searchAllocation(compact);
+    if (graph.vertexCount == hostOfRank.length) {
+      searchAllocation(all);
+    } else {
+      Allocation fast = all.dropSlowHosts(graph.vertexCount).selectSlots(graph.vertexCount, true);
+      Allocation compact = all.selectSlots(graph.vertexCount, false);
+      searchAllocation(fast);
+      if (!compact.hasSameSlots(fast)) {
+        searchAllocation(compact);
+      }
     }
     int nodeCount = network.nodes.size();
     long[] solution = new long[2 * nodeCount + hostOfRank.length];

@@ -1,14 +1,15 @@
 package io.commprobe.internal.placement;
 
 import io.commprobe.internal.placement.Network.Node;
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Comparator;
 import java.util.List;
 import java.util.SplittableRandom;
 
 /** Maps a graph onto the network level by level: bisects recursively, then refines the level. */
 final class RecursiveMapper {
+  /** Above the bits of the dimensions, of which a grid has at most 22. */
+  private static final int MEMBER_BIT = 1 << 30;
+
   private final Graph graph;
   private final Grid grid;
   private List<int[]> coordinates;
@@ -16,6 +17,9 @@ final class RecursiveMapper {
   private final Runnable heartbeat;
   private final SplittableRandom random = new SplittableRandom(0);
   private final int[] nodeOfVertex;
+
+  /** For each vertex that is being bisected, its side in each dimension's cut; otherwise 0. */
+  private final int[] sideBits;
 
   /** Takes each vertex's index in the grid, and an allocation with one slot for each vertex. */
   RecursiveMapper(
@@ -26,6 +30,7 @@ final class RecursiveMapper {
     this.heartbeat = heartbeat;
     coordinates = grid.computeCoordinates(gridIndices);
     nodeOfVertex = new int[graph.vertexCount];
+    sideBits = new int[graph.vertexCount];
   }
 
   /** Returns the host of each vertex. Only the first call cuts along the grid's dimensions. */
@@ -71,39 +76,70 @@ final class RecursiveMapper {
   }
 
   private int[] bisectVertices(int[] vertices, int firstSideSize) {
+    if (grid.exact && !coordinates.isEmpty()) {
+      return cutBestDimension(vertices, firstSideSize);
+    }
     Graph subgraph = graph.extractSubgraph(vertices);
-    int[] sizes = Bisection.createUnitSizes(vertices.length);
-    List<Bisection> attempts = new ArrayList<>();
-    for (int[] dimension : coordinates) {
-      int[] sides = cutDimension(dimension, vertices, firstSideSize);
-      attempts.add(new Bisection(subgraph, sizes, firstSideSize, new double[sides.length], sides));
+    Bisection best = new MultilevelBisector(random).bisectGraph(subgraph, firstSideSize);
+    if (!coordinates.isEmpty()) {
+      int[] sides = cutBestDimension(vertices, firstSideSize);
+      int[] sizes = Bisection.createUnitSizes(sides.length);
+      Bisection planar =
+          new Bisection(subgraph, sizes, firstSideSize, new double[sides.length], sides);
+      best = planar.getCost() <= best.getCost() ? planar : best;
     }
-    if (!grid.exact || coordinates.isEmpty()) {
-      attempts.add(new MultilevelBisector(random).bisectGraph(subgraph, firstSideSize));
-    }
-    attempts.sort(Comparator.comparingDouble(Bisection::getCost));
-    return (grid.exact ? attempts.get(0) : attempts.get(0).refineSides()).sides;
+    return (grid.exact ? best : best.refineSides()).sides;
   }
 
-  /** Returns sides such that side 0 has the vertices with the lowest coordinates. */
-  private static int[] cutDimension(int[] coordinates, int[] vertices, int firstSideSize) {
-    int[] keys = new int[vertices.length];
+  /** Returns the sides of the lightest planar cut. One pass over the edges weighs all cuts. */
+  private int[] cutBestDimension(int[] vertices, int firstSideSize) {
+    for (int dimension = 0; dimension < coordinates.size(); dimension++) {
+      markSides(dimension, vertices, firstSideSize);
+    }
+    double[] weights = new double[coordinates.size()];
+    for (int vertex : vertices) {
+      addCutWeights(vertex, weights);
+    }
+    int best = 0;
+    for (int dimension = 1; dimension < weights.length; dimension++) {
+      best = weights[dimension] < weights[best] ? dimension : best;
+    }
+    int[] sides = new int[vertices.length];
+    for (int i = 0; i < vertices.length; i++) {
+      sides[i] = sideBits[vertices[i]] >> best & 1;
+      sideBits[vertices[i]] = 0;
+    }
+    return sides;
+  }
+
+  /** Puts the vertices with the lowest coordinates on side 0 of a dimension's cut. */
+  private void markSides(int dimension, int[] vertices, int firstSideSize) {
+    int[] coordinate = coordinates.get(dimension);
     int min = Integer.MAX_VALUE;
     int max = 0;
     for (int vertex : vertices) {
-      min = Math.min(min, coordinates[vertex]);
-      max = Math.max(max, coordinates[vertex]);
+      min = Math.min(min, coordinate[vertex]);
+      max = Math.max(max, coordinate[vertex]);
     }
-    for (int i = 0; i < keys.length; i++) {
-      keys[i] = coordinates[vertices[i]] - min;
+    int[] planeStarts = new int[max - min + 2];
+    for (int vertex : vertices) {
+      planeStarts[coordinate[vertex] - min + 1]++;
     }
-    int[] sides = new int[vertices.length];
-    int assignedCount = 0;
-    for (int[] plane : Graph.groupByKey(keys, max - min + 1)) {
-      for (int index : plane) {
-        sides[index] = assignedCount++ < firstSideSize ? 0 : 1;
+    for (int plane = 1; plane < planeStarts.length; plane++) {
+      planeStarts[plane] += planeStarts[plane - 1];
+    }
+    for (int vertex : vertices) {
+      int side = planeStarts[coordinate[vertex] - min]++ < firstSideSize ? 0 : 1;
+      sideBits[vertex] |= MEMBER_BIT | side << dimension;
+    }
+  }
+
+  private void addCutWeights(int vertex, double[] weights) {
+    for (int edge = graph.offsets[vertex]; edge < graph.offsets[vertex + 1]; edge++) {
+      int other = sideBits[graph.targets[edge]];
+      for (int cut = other == 0 ? 0 : other ^ sideBits[vertex]; cut != 0; cut &= cut - 1) {
+        weights[Integer.numberOfTrailingZeros(cut)] += graph.weights[edge];
       }
     }
-    return sides;
   }
 }
