@@ -24,7 +24,10 @@ final class GroupSampler {
   private static final int MAX_FIXED_BURST_REPETITIONS = 128;
 
   /** Untimed repetitions at the start of a burst, which bring its buffers into the caches. */
-  private static final int UNTIMED_REPETITIONS = 2;
+  private static final int MAX_UNTIMED_REPETITIONS = 6;
+
+  /** Large messages need several of those, but they end after this long. */
+  private static final long UNTIMED_NANOS = 1_500_000;
 
   /**
    * A repetition that takes longer than this needs no untimed ones before it, and is a burst by
@@ -182,7 +185,7 @@ final class GroupSampler {
     int untimedCount =
         slow || !self.machine.needsWarmUp()
             ? 0
-            : repetitionNanos > BURST_NANOS ? 1 : UNTIMED_REPETITIONS;
+            : (int) Math.min(MAX_UNTIMED_REPETITIONS, 1 + UNTIMED_NANOS / repetitionNanos);
     long count = slow ? 1 : MIN_BURST_REPETITIONS;
     if (fixed) {
       long fixedCount = getFixedCount(series);
