@@ -44,7 +44,7 @@ class GroupCommandsIT {
                 "csv")
             .assertStatus(0)
             .out();
-    assertThat(readCell(csv, "bisection,", 3)).isBetween(0.8 * 11.96, 1.02 * 11.96);
+    assertThat(readCell(csv, "bisection,", 3)).isBetween(0.9 * 11.96, 1.02 * 11.96);
     assertThat(readCell(csv, "latency,all-to-all,", 7)).isGreaterThan(2);
   }
 

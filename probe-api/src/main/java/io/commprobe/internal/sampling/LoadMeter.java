@@ -35,6 +35,9 @@ public final class LoadMeter {
   /** Even without time left, what a shaper lets through at once is under 2% of a group's bytes. */
   private static final long MIN_GROUP_BYTES = 1 << 20;
 
+  /** A trial is planned from an estimate, so it may fall short of its minimum by this factor. */
+  private static final double MIN_TRIAL_FRACTION = 0.85;
+
   /** Spans several of a scheduler's time slices, and enough messages for one to be late. */
   private static final long MIN_TRIAL_NANOS = 10_000_000;
 
@@ -165,12 +168,14 @@ public final class LoadMeter {
       LoadTrial trial = LoadTrial.run(self, call, stream, role, groupCount, start);
       overheadNanos = Math.min(overheadNanos, trial.overheadNanos());
       long preferredNanos = Math.max(trial.preferredNanos(), OVERHEAD_RATIO * overheadNanos);
-      long trialNanos =
-          Math.max(
-              Math.min(maxNanos, preferredNanos),
-              computeMinNanos(trial, messageBytes, overheadNanos));
+      long minNanos = computeMinNanos(trial, messageBytes, overheadNanos);
+      long trialNanos = Math.max(minNanos, Math.min(maxNanos, preferredNanos));
       // The first trial opens connections. In a full one, no stream ends in half of the time.
-      if (index >= MAX_PARTIAL_TRIALS || (index > 0 && trial.shortestNanos() >= trialNanos / 2)) {
+      boolean full =
+          index > 0
+              && trial.shortestNanos() >= trialNanos / 2
+              && trial.intervalNanos() >= MIN_TRIAL_FRACTION * minNanos;
+      if (full || index >= MAX_PARTIAL_TRIALS) {
         missedPrecision |= MIN_OVERHEAD_RATIO * overheadNanos > trialNanos;
         double[] rates = trial.rates();
         Arrays.setAll(best, group -> rates[group] == 0 ? 0 : Math.max(best[group], rates[group]));
@@ -203,6 +208,6 @@ public final class LoadMeter {
     long smallNanos = self.machine.needsWarmUp() ? MIN_TRIAL_NANOS / 2 : 0;
     long spanNanos = messageBytes > PairStream.MAX_SMALL_BYTES ? MIN_TRIAL_NANOS : smallNanos;
     long nanos = Math.max(volumeNanos, MIN_OVERHEAD_RATIO * overheadNanos);
-    return Math.min(MAX_TRIAL_NANOS, Math.max(nanos, spanNanos));
+    return Math.min(2 * MAX_TRIAL_NANOS, Math.max(nanos, spanNanos));
   }
 }

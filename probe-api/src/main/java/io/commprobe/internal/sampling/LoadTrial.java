@@ -12,6 +12,7 @@ import java.util.function.Supplier;
  *
  * @param rates each group's bytes per second; 0 if it is empty or one of its links failed
  * @param overheadNanos the most by which a group's interval exceeded its longest stream
+ * @param intervalNanos the shortest interval of a group
  * @param shortestNanos the duration of the stream that ended first
  * @param preferredNanos the longest duration that a stream asks for
  * @param elapsedNanos the duration of the measurement so far
@@ -21,6 +22,7 @@ import java.util.function.Supplier;
 record LoadTrial(
     double[] rates,
     long overheadNanos,
+    long intervalNanos,
     long shortestNanos,
     long preferredNanos,
     long elapsedNanos,
@@ -64,17 +66,20 @@ record LoadTrial(
     long[] maxima = call.max(local);
     double[] rates = new double[groupCount];
     long overheadNanos = 0;
+    long minIntervalNanos = Long.MAX_VALUE;
     for (int group = 0; group < groupCount; group++) {
       long intervalNanos = maxima[3 * group] + maxima[3 * group + 1];
       long longestNanos = maxima[3 * group + 2];
       if (bytes[group] > 0 && longestNanos != Span.NONE.durationNanos()) {
         rates[group] = 1e9 * bytes[group] / Math.max(1, intervalNanos);
         overheadNanos = Math.max(overheadNanos, intervalNanos - longestNanos);
+        minIntervalNanos = Math.min(minIntervalNanos, intervalNanos);
       }
     }
     return new LoadTrial(
         rates,
         overheadNanos,
+        minIntervalNanos,
         -maxima[totals],
         maxima[totals + 1],
         maxima[totals + 2],
