@@ -18,7 +18,4 @@ module io.commprobe {
       io.commprobe.mpi;
   exports io.commprobe.internal.util to
       io.commprobe.mpi;
-
-  opens io.commprobe.internal.json to
-      com.google.gson;
 }

@@ -35,7 +35,9 @@ public final class MonitorOptions {
     return schedule;
   }
 
-  /** Returns the share of the run time that the monitor may take. */
+  /**
+   * Returns the share of the run time that the monitor may take, or 1.15 times that with retests.
+   */
   public double overhead() {
     return overhead;
   }

@@ -17,8 +17,8 @@ import java.util.SplittableRandom;
 import java.util.stream.IntStream;
 
 /**
- * The default monitor in simulated jobs. Takes "overhead", "scale", "bytes", "compute" or
- * "healthy". All printed times are simulated.
+ * The default monitor in simulated jobs. Takes "overhead", "bytes", "compute", "healthy", or
+ * "scale" with the numbers of hosts and of ranks on each. All printed times are simulated.
  */
 public final class MonitorBench {
   private static final SimulatedLink FAST = SimulatedLink.of(1.5, 12e9);
@@ -47,7 +47,7 @@ public final class MonitorBench {
   public static void main(String[] args) {
     switch (args[0]) {
       case "overhead" -> printOverheads();
-      case "scale" -> printDetectionTime(1024);
+      case "scale" -> printDetectionTime(Integer.parseInt(args[1]), Integer.parseInt(args[2]));
       case "bytes" -> List.of(4, 64).forEach(MonitorBench::printControlBytes);
       case "compute" -> printComputeDetection();
       case "healthy" -> createFabrics().forEach(MonitorBench::printFalseEvents);
@@ -74,18 +74,21 @@ public final class MonitorBench {
         "added wall time, " + name, 100 * (withMonitor / withoutMonitor - 1), "%");
   }
 
-  private static void printDetectionTime(int rankCount) {
+  private static void printDetectionTime(int hostCount, int slots) {
     MonitorBench bench = new MonitorBench();
-    int slowRank = rankCount * 3 / 4;
+    int slowHost = hostCount * 3 / 4;
     SimulatedNetwork.Builder network =
-        createNetwork(rankCount)
+        createNetwork(hostCount * slots)
+            .hosts(listHosts(hostCount * slots, slots))
             .links(
                 (from, to) ->
-                    bench.currentStep >= FAULT_STEP && (from == slowRank || to == slowRank)
+                    bench.currentStep >= FAULT_STEP
+                            && (from / slots == slowHost) != (to / slots == slowHost)
                         ? HALVED
                         : FAST);
     double seconds = bench.runJob(network, new Application(120, true, (rank, step) -> 1), true);
-    BenchmarkOutput.print("events on " + rankCount + " hosts", bench.eventCount, "events");
+    BenchmarkOutput.print(
+        "events on " + hostCount + " hosts of " + slots, bench.eventCount, "events");
     BenchmarkOutput.print("from halved bandwidth to the event", seconds - FAULT_STEP, "s");
   }
 
@@ -178,6 +181,17 @@ public final class MonitorBench {
             .links(
                 (a, b) ->
                     SimulatedLink.of(15 + 45 * draws[8 * Math.min(a, b) + Math.max(a, b)], 3e9)));
+    // Groups of four hosts; one pair of hosts has the cable between them, and the others detour.
+    fabrics.put(
+        "dragonfly",
+        createNetwork(8)
+            .links(
+                (a, b) ->
+                    SimulatedLink.of(
+                        a / 4 == b / 4
+                            ? 1.3
+                            : 1.7 + 0.3 * (Math.min(a % 4, 1) + Math.min(b % 4, 1)),
+                        12e9)));
     fabrics.put(
         "torus",
         createNetwork(8)

@@ -41,7 +41,7 @@ public final class DefaultLinkMonitor implements LinkMonitor {
   /** While the JIT compiles it, a round takes two or three times as long for about this many. */
   private static final int WARM_UP_ROUNDS = 8;
 
-  private static final long ANALYSIS_PERIOD_NANOS = 500_000_000;
+  private static final long ANALYSIS_PERIOD_NANOS = 1_500_000_000;
   private static final long WARM_UP_WAIT_NANOS = 100_000_000;
 
   private final Endpoint self;
@@ -66,7 +66,7 @@ public final class DefaultLinkMonitor implements LinkMonitor {
   private long lastClockNanos;
   private long lastUpdateStep;
   private long lastUpdateNanos;
-  private long overdueNanos;
+  private long wakeUpNanos;
   private long lastRoundNanos;
   private long lastAnalysisNanos;
   private long spentNanos;
@@ -194,7 +194,7 @@ public final class DefaultLinkMonitor implements LinkMonitor {
     lastClockNanos = now;
     history.updateBlock(step, now - spentNanos);
     if (step == nextAttemptStep
-        || now - lastUpdateNanos > overdueNanos
+        || now - lastUpdateNanos > wakeUpNanos
         || liveness.isHeartbeatDue(now)) {
       runActiveStep(now);
     }
@@ -218,8 +218,8 @@ public final class DefaultLinkMonitor implements LinkMonitor {
     }
     publisher.publish(samples, events);
     synchronized (this) {
-      nextAttemptStep = limiter.findNextStep(step);
-      overdueNanos = limiter.getOverdueNanos();
+      nextAttemptStep = limiter.scheduleNextStep(step);
+      wakeUpNanos = limiter.getWakeUpNanos();
       lastUpdateStep = step;
       lastUpdateNanos = self.readClock();
       spentNanos += lastUpdateNanos - arrivalNanos;
@@ -247,7 +247,7 @@ public final class DefaultLinkMonitor implements LinkMonitor {
 
   /** Makes the attempt and sends the heartbeats that are due. */
   private void communicate(long arrivalNanos) {
-    long waitNanos = step == nextAttemptStep ? limiter.beginAttempt(step) : 0;
+    long waitNanos = limiter.beginAttempt(step);
     boolean isComplete = false;
     long measuredRoundCount = state.getMeasuredRoundCount();
     hasRoundBegun = false;
@@ -264,11 +264,8 @@ public final class DefaultLinkMonitor implements LinkMonitor {
       return;
     }
     liveness.countAttempt();
-    boolean hasMeasured = state.getMeasuredRoundCount() > measuredRoundCount;
-    skippedCount += hasMeasured ? 0 : 1;
-    if (isComplete) {
-      limiter.recordCompleteAttempt(step, hasMeasured && !state.outliers.isEmpty());
-    } else {
+    skippedCount += state.getMeasuredRoundCount() == measuredRoundCount ? 1 : 0;
+    if (!isComplete) {
       limiter.recordIncompleteAttempt();
     }
   }
@@ -345,6 +342,10 @@ public final class DefaultLinkMonitor implements LinkMonitor {
     if (roundCount > 0) {
       lastRoundNanos = self.readClock();
       limiter.setRoundNanos((lastRoundNanos - beginNanos - retestNanos) / roundCount);
+    }
+    if (isComplete) {
+      limiter.planNextCall(
+          call, step, self.readClock() - arrivalNanos, detector.estimateRetestNanos());
     }
     return isComplete;
   }

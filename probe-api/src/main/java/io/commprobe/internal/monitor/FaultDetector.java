@@ -37,7 +37,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class FaultDetector implements Retester.Network {
   /** The retests that name one slow host, and the transfers that each of them takes. */
-  private static final int TYPICAL_RETESTS = 5;
+  private static final int TYPICAL_RETESTS = 4;
 
   private static final int TRANSFERS_PER_RETEST = 10;
 
@@ -91,24 +91,26 @@ final class FaultDetector implements Retester.Network {
     startNanos = self.readClock();
   }
 
-  /** Retests the outliers, and returns the budget that is left: none while they wait for more. */
+  /** Returns the budget that the retests of the outliers need, or 0 if none can be retested. */
+  long estimateRetestNanos() {
+    long timeoutNanos = rounds.getTimeoutNanos();
+    return state.outliers.stream()
+        .filter(sample -> isUsable(sample.getPair()) || sample.isCorrupted())
+        .mapToLong(
+            sample -> (long) (1e3 * TRANSFERS_PER_RETEST * sample.getMicros(Metric.TRANSFER)))
+        .map(nanos -> Math.max(timeoutNanos, TYPICAL_RETESTS * Math.min(nanos, timeoutNanos)))
+        .max()
+        .orElse(0);
+  }
+
+  /** Retests the outliers, and returns the time for rounds: none if retests need it or took it. */
   long retestOutliers() {
     state.outliers.removeIf(state.faults::isCovered);
+    long neededNanos = estimateRetestNanos();
+    if (neededNanos == 0 || neededNanos > budgetNanos) {
+      return neededNanos == 0 ? budgetNanos - usedNanos : 0;
+    }
     List<Sample> outliers = List.copyOf(state.outliers);
-    double worstMicros =
-        outliers.stream()
-            .filter(sample -> isUsable(sample.getPair()) || sample.isCorrupted())
-            .mapToDouble(sample -> sample.getMicros(Metric.TRANSFER))
-            .max()
-            .orElse(-1);
-    if (worstMicros < 0) {
-      return budgetNanos - usedNanos;
-    }
-    double retestNanos =
-        Math.min(1e3 * TRANSFERS_PER_RETEST * worstMicros, (double) rounds.getTimeoutNanos());
-    if (budgetNanos < Math.max(TYPICAL_RETESTS * retestNanos, (double) rounds.getTimeoutNanos())) {
-      return 0;
-    }
     sampler.warmUp();
     List<Sample> survey = new ArrayList<>();
     for (int count = 0;
@@ -140,7 +142,7 @@ final class FaultDetector implements Retester.Network {
     if (!sampler.hasSavedBaseline) {
       findLoadedUplinks(survey);
     }
-    return budgetNanos - usedNanos;
+    return 0;
   }
 
   /** Returns a set with the latest sample of each link. */

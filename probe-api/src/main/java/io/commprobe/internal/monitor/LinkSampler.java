@@ -3,6 +3,7 @@ package io.commprobe.internal.monitor;
 import io.commprobe.Caveat;
 import io.commprobe.Mode;
 import io.commprobe.internal.diagnosis.LinkObservation;
+import io.commprobe.internal.diagnosis.Metric;
 import io.commprobe.internal.diagnosis.RankPair;
 import io.commprobe.internal.linktest.LinkMeter;
 import io.commprobe.internal.pair.PairRunner;
@@ -31,8 +32,10 @@ final class LinkSampler {
 
   static final long INITIAL_TIMEOUT_NANOS = 1_000_000_000;
 
-  /** A transfer's fixed cost is up to three latencies, or about 5 us for an RDMA rendezvous. */
-  private static final int LATENCIES_PER_TRANSFER = 16;
+  /**
+   * A halved rate is plain if the fixed cost, of up to three latencies, is a quarter of the time.
+   */
+  private static final int LATENCIES_PER_TRANSFER = 12;
 
   private static final int MIN_TRANSFER_MICROS = 50;
 
@@ -103,7 +106,7 @@ final class LinkSampler {
               && (hosts.countHosts() == 1 || !hosts.isSameHost(self.rank, partner));
       long[] negated = {-Long.MAX_VALUE, -Long.MAX_VALUE};
       if (own != null && counts) {
-        negated[0] = (long) (-1e3 * own.link().latencyMicros());
+        negated[0] = (long) (-1e3 * own.getLowerBoundMicros(Metric.LATENCY));
         negated[1] = (long) (-1e3 * own.link().worseTransferMicros());
       }
       negated = call.max(negated);

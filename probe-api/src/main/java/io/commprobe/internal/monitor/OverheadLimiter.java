@@ -8,8 +8,8 @@ import io.commprobe.internal.util.Reducer;
  * <p>The application's time earns credit, all time in the monitor spends it, and an attempt is made
  * only if the credit covers its wait and a round. The usual wait follows the skew between ranks.
  * While ranks are missing, half of the budget goes to rarer attempts whose wait doubles, and the
- * other half keeps the ranks that are present measuring. A call of all ranks plans the next one
- * itself, since the levels of {@link StepSequence} leave gaps of up to four times the interval.
+ * other half keeps the ranks that are present measuring. A call of all ranks makes an {@link
+ * AttemptPlan} for the next.
  *
  * <p>An attempt that some ranks miss is charged to all in full, since others may have waited or
  * measured. Where the application does not synchronize, a rank that the monitor has delayed less
@@ -20,7 +20,10 @@ final class OverheadLimiter {
   /** The rest of the budget covers what no clock shows, such as the application's cold caches. */
   private static final double USED_SHARE = 0.75;
 
-  /** Retests need no credit, but a job of at least this length stays within the whole budget. */
+  /** Retests need no credit, and may take the run to this share of the budget. */
+  private static final double MAX_SHARE = 1.15;
+
+  /** A shorter job has the budget of one of this length for its retests. */
   private static final double MIN_JOB_NANOS = 30e9;
 
   private static final double MIN_WAIT_NANOS = 0.5e6;
@@ -40,6 +43,7 @@ final class OverheadLimiter {
   private static final int MAX_ROUNDS_AT_ONCE = 32;
 
   private final double share;
+  private final double maxShare;
   private double applicationNanos;
   private double chargedNanos;
   private double roundNanos;
@@ -54,20 +58,18 @@ final class OverheadLimiter {
   private double leadNanos;
   private long delayNanos;
   private long maxDelayNanos;
-  private double agreedRoundNanos;
-  private double agreedDebtNanos;
-
-  /** The second step is the first of known length, which the ranks then agree on. */
-  private long plannedStep = 2;
+  private long latestRoundNanos;
+  private AttemptPlan plan = new AttemptPlan(0, 0, 0);
+  private long nextStep;
 
   /** The calls of the start are outside the budget. */
   private double creditNanos = MIN_JOB_NANOS;
 
-  private double planExpiryNanos = Double.POSITIVE_INFINITY;
-
   OverheadLimiter(double overhead, long roundNanos) {
     share = overhead * USED_SHARE;
+    maxShare = overhead * MAX_SHARE;
     this.roundNanos = (double) roundNanos;
+    latestRoundNanos = roundNanos;
   }
 
   /** Credits the application's time for some steps, and updates the step length. */
@@ -99,29 +101,42 @@ final class OverheadLimiter {
     maxDelayNanos = Math.max(maxDelayNanos, nanos);
   }
 
+  /** Begins the budget, after the calls of the start. */
   void resetCredit() {
     creditNanos = 0;
   }
 
-  /** Returns the next step at which to try. */
-  long findNextStep(long step) {
-    return plannedStep > step && applicationNanos < planExpiryNanos
-        ? plannedStep
-        : StepSequence.findNext(step, findLevel(getShortWaitNanos()));
+  /** Returns the next step at which to try, unless {@link #getWakeUpNanos} comes first. */
+  long scheduleNextStep(long step) {
+    nextStep =
+        plan.isValid()
+            ? plan.findNextStep(step, applicationNanos)
+            : StepSequence.findNext(step, findLevel(getShortWaitNanos()));
+    return nextStep;
   }
 
-  /** Returns a time after which the next step is overdue, because steps have become longer. */
-  long getOverdueNanos() {
-    return (long) (2 * STEP_CHANGE_FACTOR * stepNanos * (1L << findLevel(getShortWaitNanos())));
+  /** Returns the time until a planned attempt is due, or until longer steps make one overdue. */
+  long getWakeUpNanos() {
+    return (long)
+        (plan.isValid()
+            ? plan.getWakeUpNanos(applicationNanos)
+            : 2 * STEP_CHANGE_FACTOR * stepNanos * (1L << findLevel(getShortWaitNanos())));
   }
 
-  /** Returns the wait for an attempt at this step, or 0 if the credit allows no attempt. */
+  /**
+   * Returns the wait for an attempt at this step, or 0 if it has none or the credit allows none.
+   */
   long beginAttempt(long step) {
+    boolean isPlanned = plan.takeAttempt(step, applicationNanos);
+    if (!isPlanned && step != nextStep) {
+      return 0;
+    }
     isLongAttempt = allowsLongAttempt(step);
-    double nominalNanos = isLongAttempt ? getLongWaitNanos() : getShortWaitNanos();
-    // The plan has allowed for the credit, which differs a little between ranks.
-    if ((creditNanos < nominalNanos + roundNanos && step != plannedStep)
-        || getRemainingNanos() < nominalNanos + roundNanos) {
+    double usualNanos = isPlanned ? getPlannedWaitNanos() : getShortWaitNanos();
+    double nominalNanos = isLongAttempt ? getLongWaitNanos() : usualNanos;
+    // A plan has allowed for the budget, which differs a little between ranks.
+    if (!isPlanned
+        && Math.min(creditNanos, (double) getRemainingNanos()) < nominalNanos + roundNanos) {
       return 0;
     }
     double waitNanos = limitWait(nominalNanos + Math.max(0, maxDelayNanos - delayNanos));
@@ -139,7 +154,7 @@ final class OverheadLimiter {
   /**
    * What the ranks of a call may spend in it.
    *
-   * @param roundCount the rounds that the credit covers, which may be none
+   * @param roundCount the rounds that the credit covers, or 1
    * @param retestNanos what is left of the whole run's budget
    */
   record Allowance(long roundCount, long roundNanos, long retestNanos) {}
@@ -164,10 +179,6 @@ final class OverheadLimiter {
     creditNanos = leftNanos + waitedNanos;
     stepNanos = (double) -maxima[1] / 1024;
     roundNanos = (double) maxima[2];
-    agreedRoundNanos = roundNanos;
-    // A call that comes early, for retests or because steps have become shorter, has no round.
-    long minCount = -maxima[0] < roundNanos / 2 ? 0 : 1;
-    agreedDebtNanos = Math.max(0, minCount * roundNanos - leftNanos);
     shortWaitNanos = (double) maxima[3];
     longWaitNanos = (double) maxima[4];
     agreedSkewNanos = (double) maxima[6];
@@ -175,12 +186,12 @@ final class OverheadLimiter {
     maxDelayNanos = maxima[8];
     double usefulCount = Math.min(MAX_ROUNDS_AT_ONCE, -maxima[10] / MIN_ROUND_INTERVAL_NANOS);
     long roundCount = (long) Math.min(leftNanos / roundNanos, usefulCount);
-    return new Allowance(Math.max(minCount, roundCount), Math.max(1, maxima[2]), -maxima[9]);
+    return new Allowance(Math.max(1, roundCount), Math.max(1, maxima[2]), -maxima[9]);
   }
 
   /** Returns what is left of the whole run's budget. */
   private long getRemainingNanos() {
-    return (long) (share / USED_SHARE * Math.max(MIN_JOB_NANOS, applicationNanos) - chargedNanos);
+    return (long) (maxShare * Math.max(MIN_JOB_NANOS, applicationNanos) - chargedNanos);
   }
 
   /** Lets the whole run's budget pay for retests, so that the next rounds are not delayed. */
@@ -190,29 +201,34 @@ final class OverheadLimiter {
 
   /** Updates the cost of a round. One outlier is paid for, but must not delay later rounds too. */
   void setRoundNanos(long nanos) {
-    roundNanos = Math.max(1, Math.min((double) nanos, 2 * roundNanos));
+    roundNanos = Math.max(1, Math.min(nanos, latestRoundNanos));
+    latestRoundNanos = nanos;
   }
 
   /**
-   * Records an attempt in which all ranks took part, and plans the next from the agreed values.
+   * Ends a call in which all ranks took part, and agrees on the time of the next.
    *
-   * @param hasNewOutliers whether retests are due, which need not wait for the credit of a round
+   * @param spentNanos this step's time so far
+   * @param retestNanos the cost of the retests that are due, which need no credit, or 0
    */
-  void recordCompleteAttempt(long step, boolean hasNewOutliers) {
+  void planNextCall(Reducer reducer, long step, long spentNanos, long retestNanos) {
+    shortWaitNanos = Math.max(SKEW_MARGIN * agreedSkewNanos, WAIT_DECAY * shortWaitNanos);
+    longWaitNanos = 2 * getShortWaitNanos();
+    double nanos = (MIN_WAIT_NANOS + roundNanos) / share;
+    nanos =
+        retestNanos > 0
+            ? Math.min(nanos, MIN_ROUND_INTERVAL_NANOS)
+            : nanos + Math.max(0, spentNanos - creditNanos) / share;
+    double neededNanos = getShortWaitNanos() + Math.max(roundNanos, (double) retestNanos);
+    if (spentNanos + neededNanos > getRemainingNanos()) {
+      nanos =
+          Math.max(nanos, (chargedNanos + spentNanos + neededNanos) / maxShare - applicationNanos);
+    }
+    plan = new AttemptPlan(step, applicationNanos, (double) reducer.max((long) nanos)[0]);
     ranksMissing = false;
     delayNanos = Math.max(delayNanos, maxDelayNanos);
     reservedNanos = 0;
     leadNanos = 0;
-    shortWaitNanos = Math.max(SKEW_MARGIN * agreedSkewNanos, WAIT_DECAY * shortWaitNanos);
-    longWaitNanos = 2 * getShortWaitNanos();
-    double nanos = (getShortWaitNanos(agreedRoundNanos) + agreedRoundNanos) / share;
-    double stepCount =
-        (agreedDebtNanos / share
-                + (hasNewOutliers ? Math.min(nanos, MIN_ROUND_INTERVAL_NANOS) : nanos))
-            / stepNanos;
-    plannedStep =
-        StepSequence.findNext(step + (long) stepCount, StepSequence.findLevel(stepCount / 8));
-    planExpiryNanos = applicationNanos + 2 * STEP_CHANGE_FACTOR * stepCount * stepNanos;
   }
 
   /** Records an attempt that some ranks missed. */
@@ -225,12 +241,13 @@ final class OverheadLimiter {
   // A long step earns more than a round costs, and some of the surplus can be spent on waiting.
   // A missed attempt is charged a round, so a wait that is much shorter than one saves nothing.
   private double getShortWaitNanos() {
-    return getShortWaitNanos(roundNanos);
+    double minNanos = Math.max(MIN_WAIT_NANOS, Math.max(share * stepNanos, roundNanos) / 4);
+    return limitWait(Math.max(shortWaitNanos, minNanos));
   }
 
-  private double getShortWaitNanos(double costNanos) {
-    double minNanos = Math.max(MIN_WAIT_NANOS, Math.max(share * stepNanos, costNanos) / 4);
-    return limitWait(Math.max(shortWaitNanos, minNanos));
+  // The ranks of a plan have just met, so a longer wait is seldom used up.
+  private double getPlannedWaitNanos() {
+    return limitWait(Math.max(getShortWaitNanos(), roundNanos));
   }
 
   private double getLongWaitNanos() {

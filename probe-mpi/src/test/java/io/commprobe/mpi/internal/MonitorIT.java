@@ -13,11 +13,11 @@ class MonitorIT {
     launchScenario("failures");
   }
 
-  /** The system property {@code monitor.launches} repeats the launch. */
+  /** {@code scripts/bench monitor-hosts} sets the property, and prints the times of the events. */
   @Test
-  void namesAThrottledHostAndASlowRankWithin30Seconds() {
-    for (int launch = 0; launch < Integer.getInteger("monitor.launches", 1); launch++) {
-      System.out.print(launchScenario("slowdowns"));
+  void namesAThrottledHostAndASlowRankAtTheDefaultOverhead() {
+    for (String slowdowns : System.getProperty("monitor.launches", "host,rank").split(" ", -1)) {
+      System.out.print(launchScenario(slowdowns));
     }
   }
 

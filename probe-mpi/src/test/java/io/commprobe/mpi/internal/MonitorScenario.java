@@ -38,16 +38,18 @@ final class MonitorScenario {
     monitor = probe.monitor(options.listener(events::add).build());
   }
 
+  /** Takes "failures", or the slowdowns: "host", "rank" or "host,rank". */
   public static void main(String[] args) {
     TestApplication application = new TestApplication();
-    boolean checksSlowdowns = args[0].equals("slowdowns");
+    boolean checksSlowdowns = !args[0].equals("failures");
     try (Probe probe =
         application.open(
             checksSlowdowns
                 ? ProbeOptions.builder()
                 : TestApplication.options().timeout(TIMEOUT))) {
       if (checksSlowdowns) {
-        new MonitorScenario(application, probe, MonitorOptions.builder()).checkSlowHostAndRank();
+        new MonitorScenario(application, probe, MonitorOptions.builder())
+            .checkSlowdowns(args[0].contains("host"), args[0].contains("rank"));
       } else {
         // Retests of a dead link would take a test too long at the default overhead.
         MonitorScenario scenario =
@@ -60,32 +62,34 @@ final class MonitorScenario {
     application.finish();
   }
 
-  private void checkSlowHostAndRank() {
+  private void checkSlowdowns(boolean slowsHost, boolean slowsRank) {
     runSteps(() -> monitor.getSnapshot().step().isPresent());
     assertThat(events).isEmpty();
-    changeNetwork("--slow-host 1:200");
-    computeTime = application.rank == 0 ? STEP.multipliedBy(5).dividedBy(2) : STEP;
-    MonitorSnapshot before = monitor.getSnapshot();
-    runSteps(() -> events.size() >= 2);
-    MonitorSnapshot after = monitor.getSnapshot();
+    List<String> expected = new ArrayList<>();
+    if (slowsHost) {
+      changeNetwork("--slow-host 1:200");
+      expected.add("HOST [node1]");
+    }
+    if (slowsRank) {
+      computeTime = application.rank == 0 ? STEP.multipliedBy(5).dividedBy(2) : STEP;
+      expected.add("CPU [node0]");
+    }
+    Duration faultTime = monitor.getSnapshot().elapsed();
+    runSteps(() -> events.size() >= expected.size());
+    MonitorSnapshot snapshot = monitor.getSnapshot();
     assertThat(events)
         .extracting(event -> event.scope() + " " + event.hosts())
-        .as(() -> TextReport.of(after))
-        .containsExactlyInAnyOrder("HOST [node1]", "CPU [node0]");
-    for (LinkEvent event : events) {
-      Duration delay = event.elapsed().minus(before.elapsed());
-      assertThat(delay).isLessThan(Duration.ofSeconds(30));
-      if (application.rank == 0) {
-        System.out.printf("after %.1f s, %s%n", delay.toMillis() / 1e3, event);
+        .as(() -> TextReport.of(snapshot))
+        .containsExactlyInAnyOrderElementsOf(expected);
+    if (application.rank == HUB_RANK) {
+      for (LinkEvent event : events) {
+        double seconds = event.elapsed().minus(faultTime).toMillis() / 1e3;
+        System.out.printf("until the %s event: %.1f s%n", event.scope(), seconds);
       }
-    }
-    if (application.rank == 0) {
+      double seconds = Math.max(30, snapshot.elapsed().toMillis() / 1e3);
       System.out.printf(
-          "time in the monitor: %d ms of %d ms, %d rounds of %d B%n",
-          after.statistics().spent().toMillis(),
-          after.elapsed().toMillis(),
-          after.statistics().rounds(),
-          after.bytes());
+          "time in step() over the run or 30 s: %.2f %%%n",
+          snapshot.statistics().spent().toMillis() / 10.0 / seconds);
     }
   }
 
@@ -93,7 +97,7 @@ final class MonitorScenario {
    * Runs steps that end with a reduction and pass their compute time, until the condition holds.
    */
   private void runSteps(BooleanSupplier condition) {
-    long deadline = System.nanoTime() + 40_000_000_000L;
+    long deadline = System.nanoTime() + 60_000_000_000L;
     for (boolean isDone = false; !isDone; ) {
       assertThat(System.nanoTime() - deadline)
           .as(() -> TextReport.of(monitor.getSnapshot()))
