@@ -85,7 +85,11 @@ final class Converters {
   static final class Tolerance implements ITypeConverter<Double> {
     @Override
     public Double convert(String text) {
-      return parsePercentage(text, value -> value < 2 && value != 1);
+      double fraction = parsePercentage(text, value -> value < 2 && value != 1);
+      if (fraction == 0) {
+        throw createError(text, "a percentage above 0");
+      }
+      return fraction;
     }
   }
 

@@ -48,6 +48,7 @@ class ConvertersTest {
     "--max-latency, -2us, above 0",
     "--tolerance, 0.15, like 15%",
     "--tolerance, 1.15, a ratio",
+    "--tolerance, 0%, above 0",
     "--tolerance, ten, a percentage"
   })
   void rejectsAValueWithoutAClearUnit(String option, String text, String cause) {

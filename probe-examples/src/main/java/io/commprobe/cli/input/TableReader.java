@@ -76,7 +76,8 @@ final class TableReader {
               () ->
                   Line.createFileError(
                       "it is not a saved result, and has no table of sizes and times in UTF-8; "
-                          + Table.SUPPORTED));
+                          + Table.SUPPORTED
+                          + "; a table of hosts is read by diagnose"));
     }
     return tables.stream().flatMap(table -> RunSplitter.splitTable(table).stream()).toList();
   }
