@@ -305,7 +305,7 @@ public final class DefaultLinkMonitor implements LinkMonitor {
     hasRoundBegun = true;
     boolean isAnalysisDue =
         history.getProfile() != null && beginNanos - lastAnalysisNanos >= ANALYSIS_PERIOD_NANOS;
-    List<Integer> silent = rendezvous.listUnresponsiveNeighbours();
+    List<Integer> silent = rendezvous.takeUnresponsiveNeighbours();
     List<Integer> corrupted = rendezvous.takeCorruptedNeighbours();
     long digest = state.computeDigest();
     long[] agreed =

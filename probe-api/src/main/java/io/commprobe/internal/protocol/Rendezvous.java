@@ -52,6 +52,7 @@ public final class Rendezvous {
     private final PeerChannel channel;
     private int unansweredCount;
     private int unansweredHeartbeatCount;
+    private int unreportedCount;
     private long lastReceiveNanos;
     private long lastSendNanos;
     private boolean responded;
@@ -197,6 +198,7 @@ public final class Rendezvous {
         };
     neighbour.channel.send(new Frame(type, callId, number, payload), 0);
     neighbour.unansweredCount++;
+    neighbour.unreportedCount++;
     neighbour.lastSendNanos = now;
   }
 
@@ -248,6 +250,7 @@ public final class Rendezvous {
 
   private void recordAnswer(Neighbour neighbour) {
     neighbour.unansweredCount = 0;
+    neighbour.unreportedCount = 0;
     neighbour.unansweredHeartbeatCount = 0;
     neighbour.lastReceiveNanos = self.readClock();
     neighbour.responded |= neighbour.corruptionSeen;
@@ -275,10 +278,16 @@ public final class Rendezvous {
     return live;
   }
 
-  /** Returns the neighbours that have not answered the last few frames. */
-  public List<Integer> listUnresponsiveNeighbours() {
-    return selectNeighbours(
-        neighbour -> !neighbour.isAhead && neighbour.unansweredCount >= UNRESPONSIVE_FRAME_COUNT);
+  /**
+   * Returns the neighbours that have not answered the last few frames. Each frame counts once, so
+   * that those to a rank that was dead are no reason to doubt its links after its recovery.
+   */
+  public List<Integer> takeUnresponsiveNeighbours() {
+    List<Integer> unresponsive =
+        selectNeighbours(
+            neighbour -> !neighbour.isAhead && neighbour.unreportedCount >= UNRESPONSIVE_FRAME_COUNT);
+    unresponsive.forEach(peer -> getNeighbour(peer).unreportedCount = 0);
+    return unresponsive;
   }
 
   /** Returns the neighbours that have sent nothing during this many heartbeats; all for 0. */
