@@ -176,7 +176,11 @@ final class CapacityCheck {
       return;
     }
     double expected = Math.min(standard.bytesPerSecond, measureAlone(standard.flow));
-    rate = Math.max(rate, measureAlone(new HostPair(flow.receiver(), flow.sender())));
+    rate =
+        Math.max(
+            rate,
+            measureAlone(
+                new HostPair(/* sender= */ flow.receiver(), /* receiver= */ flow.sender())));
     if (rate > 0 && rate * standard.ratio < expected) {
       addFinding(Scope.HOST, List.of(flow.sender()), flow.countStreams(hosts), rate, expected);
     }

@@ -285,7 +285,8 @@ public final class Rendezvous {
   public List<Integer> takeUnresponsiveNeighbours() {
     List<Integer> unresponsive =
         selectNeighbours(
-            neighbour -> !neighbour.isAhead && neighbour.unreportedCount >= UNRESPONSIVE_FRAME_COUNT);
+            neighbour ->
+                !neighbour.isAhead && neighbour.unreportedCount >= UNRESPONSIVE_FRAME_COUNT);
     unresponsive.forEach(peer -> getNeighbour(peer).unreportedCount = 0);
     return unresponsive;
   }
