@@ -108,7 +108,7 @@
           <version>3.5.4</version>
           <configuration>
             <useModulePath>false</useModulePath>
-            <forkedProcessTimeoutInSeconds>600</forkedProcessTimeoutInSeconds>
+            <forkedProcessTimeoutInSeconds>900</forkedProcessTimeoutInSeconds>
             <systemPropertyVariables>
               <root.dir>${root.dir}</root.dir>
             </systemPropertyVariables>

@@ -51,6 +51,9 @@ public final class LinkTestRunner {
   /** A bisection's total is measured in this many rounds, and that of other schedules in one. */
   private static final int LOADED_ROUND_COUNT = 16;
 
+  /** A total takes about four trials, which should add little more than a tenth to a test. */
+  private static final int TOTAL_TRIAL_DIVISOR = 32;
+
   private final Endpoint self;
   private final CollectiveCall call;
   private final Schedule schedule;
@@ -198,7 +201,7 @@ public final class LinkTestRunner {
     boolean both = options.mode() == Mode.BIDIRECTIONAL;
     // A bisection is run for its total, so that may take as long as accuracy needs.
     long maxTrialNanos =
-        half < 0 ? linkBudgetNanos : self.options.budget().toNanos() / RETEST_BUDGET_DIVISOR;
+        half < 0 ? call.max(self.readClock() - startNanos)[0] / TOTAL_TRIAL_DIVISOR : self.options.budget().toNanos() / RETEST_BUDGET_DIVISOR;
     for (int round = 0; round < count; round++) {
       int partner = schedule.partner(round, self.rank);
       LoadMeter.Role role = LoadMeter.Role.IDLE;
