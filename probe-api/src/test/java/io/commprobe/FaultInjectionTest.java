@@ -46,11 +46,12 @@ class FaultInjectionTest {
           .toArray();
     }
 
+    /** In a burst one size repeats, or alternates with that of its acknowledgement. */
     private boolean isInsideBurst(int index) {
       return index >= 3
           && index < messages.size() - 3
-          && messages.subList(index - 3, index + 4).stream()
-              .allMatch(other -> other.bytes() == messages.get(index).bytes());
+          && IntStream.rangeClosed(index - 3, index + 1)
+              .allMatch(other -> messages.get(other).bytes() == messages.get(other + 2).bytes());
     }
 
     /** Whether a message is the first of its size in its direction: the one that is checked. */

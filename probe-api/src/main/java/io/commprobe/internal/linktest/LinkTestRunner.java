@@ -201,7 +201,9 @@ public final class LinkTestRunner {
     boolean both = options.mode() == Mode.BIDIRECTIONAL;
     // A bisection is run for its total, so that may take as long as accuracy needs.
     long maxTrialNanos =
-        half < 0 ? call.max(self.readClock() - startNanos)[0] / TOTAL_TRIAL_DIVISOR : self.options.budget().toNanos() / RETEST_BUDGET_DIVISOR;
+        half < 0
+            ? call.max(self.readClock() - startNanos)[0] / TOTAL_TRIAL_DIVISOR
+            : self.options.budget().toNanos() / RETEST_BUDGET_DIVISOR;
     for (int round = 0; round < count; round++) {
       int partner = schedule.partner(round, self.rank);
       LoadMeter.Role role = LoadMeter.Role.IDLE;
