@@ -77,8 +77,17 @@ final class TestApplication {
     return sum.getInt(0);
   }
 
+  /** Like a blocking MPI call, it is not ended by an interrupt, and leaves the flag set. */
   static void waitUntil(BooleanSupplier condition) {
-    assertThat(Poller.waitUntil(condition, WAIT_TIMEOUT_NANOS)).isTrue();
+    long deadline = System.nanoTime() + WAIT_TIMEOUT_NANOS;
+    boolean interrupted = false;
+    while (!Poller.waitUntil(condition, deadline - System.nanoTime())) {
+      assertThat(deadline - System.nanoTime()).as("the time left for the wait").isPositive();
+      interrupted |= Thread.interrupted();
+    }
+    if (interrupted) {
+      Thread.currentThread().interrupt();
+    }
   }
 
   static void sleep(Duration time) {
