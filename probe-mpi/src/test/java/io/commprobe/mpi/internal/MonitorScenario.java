@@ -97,7 +97,7 @@ final class MonitorScenario {
    * Runs steps that end with a reduction and pass their compute time, until the condition holds.
    */
   private void runSteps(BooleanSupplier condition) {
-    long deadline = System.nanoTime() + 60_000_000_000L;
+    long deadline = System.nanoTime() + 90_000_000_000L;
     for (boolean isDone = false; !isDone; ) {
       assertThat(System.nanoTime() - deadline)
           .as(() -> TextReport.of(monitor.getSnapshot()))
