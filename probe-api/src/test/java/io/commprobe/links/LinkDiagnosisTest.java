@@ -210,6 +210,36 @@ class LinkDiagnosisTest {
     assertThat(report.getFaultyHosts()).containsExactlyInAnyOrder("node0", "node1", "node2");
   }
 
+  @ParameterizedTest
+  @CsvSource({"6, 2, 1.08", "6, 2, 1.15", "9, 3, 1.1", "16, 4, 1.15"})
+  void slightlySlowLinksBelowASlowUplinkDoNotExplainIt(int hosts, int rackSize, double slowdown) {
+    TestCluster cluster =
+        new TestCluster(hosts, 1)
+            .degradeHosts((from, to) -> (from / rackSize == 1) != (to / rackSize == 1), 1, 3)
+            .degradeHosts((from, to) -> from / rackSize == 1 && to / rackSize == 1, 1, slowdown);
+    List<String> rack = cluster.listHosts().subList(rackSize, 2 * rackSize);
+    List<Finding> findings = cluster.runTest().findings();
+    assertThat(findings.get(0)).returns(Scope.UPLINK, Finding::scope).returns(rack, Finding::hosts);
+    // A host with two slow links on its switch is a finding too, of that smaller size.
+    assertThat(findings.subList(1, findings.size()))
+        .hasSize(rackSize > 2 ? rackSize : 0)
+        .allMatch(host -> rack.containsAll(host.hosts()) && host.slowdown() < 1.03 * slowdown);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"6, 4", "8, 4", "7, 4"})
+  void slowHostsOfOneRackAreNoFaultOfTheOtherRack(int hosts, int rackSize) {
+    LinkReport report =
+        new TestCluster(hosts, 1)
+            .withRacks(rackSize, 3, 1e9)
+            .degradeHosts(matchEitherEnd(host -> host >= rackSize), 1, 2)
+            .runTestWithTopology();
+    assertThat(report.findings()).extracting(Finding::scope).containsOnly(Scope.HOST);
+    assertThat(report.getFaultyHosts())
+        .containsExactlyInAnyOrderElementsOf(
+            IntStream.range(rackSize, hosts).mapToObj(host -> "node" + host).toList());
+  }
+
   @Test
   void twoHostsOnOneSwitchMakeTheOthersNoSlower() {
     assertThat(

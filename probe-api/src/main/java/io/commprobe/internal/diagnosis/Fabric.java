@@ -176,6 +176,11 @@ public final class Fabric {
     return link.rankA() + link.rankB() - getInnerRank(component, link);
   }
 
+  /** Returns the numbers of the hosts of a link's two ends. */
+  List<Integer> listHosts(RankPair pair) {
+    return List.of(hosts.getHost(pair.rankA()), hosts.getHost(pair.rankB()));
+  }
+
   /** Returns the numbers of a component's hosts; of a link, the host of each end. */
   public List<Integer> listHosts(Component component) {
     return switch (component.scope()) {

@@ -169,12 +169,12 @@ public final class RetestPlanner {
     if (pairsOfHost.isEmpty()) {
       for (LinkHistory history : diagnosis.observations().getHistories()) {
         RankPair known = history.getPair();
-        for (int host : fabric.isLocal(history.getLink()) ? List.<Integer>of() : listHosts(known)) {
+        for (int host : fabric.isLocal(history.getLink()) ? List.<Integer>of() : fabric.listHosts(known)) {
           pairsOfHost.computeIfAbsent(host, unused -> new ArrayList<>()).add(known);
         }
       }
     }
-    return Stream.concat(listHosts(pair).stream(), fabric.listHosts(component).stream())
+    return Stream.concat(fabric.listHosts(pair).stream(), fabric.listHosts(component).stream())
         .flatMap(host -> pairsOfHost.getOrDefault(host, List.of()).stream());
   }
 
@@ -185,7 +185,7 @@ public final class RetestPlanner {
     // A link of the same level shows a fault most clearly.
     Stream<RankPair> otherHosts =
         IntStream.range(0, hosts.countHosts())
-            .filter(host -> !faultyHosts.contains(host) && !listHosts(pair).contains(host))
+            .filter(host -> !faultyHosts.contains(host) && !fabric.listHosts(pair).contains(host))
             .mapToObj(host -> hosts.getRanks(host).get(0))
             .flatMap(
                 rank -> Stream.of(RankPair.of(rank, pair.rankA()), RankPair.of(rank, pair.rankB())))
@@ -203,9 +203,5 @@ public final class RetestPlanner {
   private int getOppositeRank(int rank) {
     List<Integer> ranks = hosts.getRanks(hosts.getHost(rank));
     return ranks.get((fabric.getPosition(rank) + ranks.size() / 2) % ranks.size());
-  }
-
-  private List<Integer> listHosts(RankPair pair) {
-    return List.of(hosts.getHost(pair.rankA()), hosts.getHost(pair.rankB()));
   }
 }

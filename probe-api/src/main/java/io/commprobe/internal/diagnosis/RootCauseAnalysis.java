@@ -1,5 +1,6 @@
 package io.commprobe.internal.diagnosis;
 
+import java.util.function.BinaryOperator;
 import io.commprobe.links.Finding.Scope;
 import io.commprobe.links.Link;
 import java.util.ArrayList;
@@ -32,7 +33,7 @@ final class RootCauseAnalysis {
   private static final List<Scope> PREFERENCE =
       List.of(Scope.HOST, Scope.UPLINK, Scope.HOST_PAIR, Scope.CPU, Scope.RANK);
 
-  /** A component with its links, and for an uplink also those below its switch. */
+  /** A component with its links, and for a failed uplink also those that fail with its switch. */
   private record Candidate(Component component, List<LinkHistory> links, List<LinkHistory> inner) {}
 
   private record Rating(Candidate candidate, List<LinkHistory> outliers, int score) {}
@@ -43,6 +44,9 @@ final class RootCauseAnalysis {
 
   /** The slowdown of each outlier, in a deterministic order. */
   private final Map<LinkHistory, Double> slowdowns = new LinkedHashMap<>();
+
+  /** The least slow of each host's links that cross the fewest switches; filled when needed. */
+  private final Map<Integer, LinkHistory> nearestLinkOfHost = new HashMap<>();
 
   private final Map<LinkHistory, Scope> explained = new HashMap<>();
   private final List<Cause> causes = new ArrayList<>();
@@ -107,11 +111,11 @@ final class RootCauseAnalysis {
           candidate.links.add(history);
         }
       }
-      for (Component uplink : fabric.listEnclosingUplinks(pair)) {
-        Candidate candidate = candidates.get(uplink);
-        if (candidate != null && !fabric.isLocal(history.getLink())) {
-          candidate.inner.add(history);
-        }
+      if (classifier.isFailure() && !fabric.isLocal(history.getLink())) {
+        fabric.listEnclosingUplinks(pair).stream()
+            .filter(candidates::containsKey)
+            .map(candidates::get)
+            .forEach(candidate -> candidate.inner.add(history));
       }
     }
     return candidates.values();
@@ -131,19 +135,50 @@ final class RootCauseAnalysis {
     boolean sharesLinks = component.scope() == Scope.HOST && contradictions.isEmpty();
     outliers.removeIf(
         link -> explained.containsKey(link) && !(sharesLinks && explained.get(link) == Scope.HOST));
-    List<LinkHistory> innerOutliers =
-        candidate.inner.stream().filter(slowdowns::containsKey).toList();
-    // Links below a switch are slow because of their hosts, but they do fail with the switch.
-    boolean hostsAreSlow =
-        !classifier.isFailure() && 2 * innerOutliers.size() > candidate.inner.size();
-    if (hostsAreSlow || !isDiverse(component, outliers)) {
+    if (component.scope() == Scope.UPLINK && !classifier.isFailure()) {
+      removeLinksOfSlowHosts(component, outliers);
+    }
+    if (!isDiverse(component, outliers)) {
       return new Rating(candidate, outliers, 0);
     }
-    if (classifier.isFailure()) {
-      innerOutliers.stream().filter(link -> !explained.containsKey(link)).forEach(outliers::add);
-    }
+    candidate.inner.stream()
+        .filter(link -> slowdowns.containsKey(link) && !explained.containsKey(link))
+        .forEach(outliers::add);
     return new Rating(
         candidate, outliers, outliers.size() - CONTRADICTION_WEIGHT * contradictions.size());
+  }
+
+  /**
+   * Removes the links whose slowdown a host at either end also has without the uplink. Contention
+   * only adds time, so the least slow link has the fault's size, and a host must have half of that.
+   */
+  private void removeLinksOfSlowHosts(Component uplink, List<LinkHistory> outliers) {
+    double minSlowdown = Math.sqrt(outliers.stream().mapToDouble(slowdowns::get).min().orElse(1));
+    if (nearestLinkOfHost.isEmpty()) {
+      findNearestLinks();
+    }
+    outliers.removeIf(
+        outlier ->
+            fabric.listHosts(outlier.getPair()).stream()
+                .map(host -> nearestLinkOfHost.getOrDefault(host, outlier))
+                .anyMatch(
+                    nearest ->
+                        slowdowns.getOrDefault(nearest, 0.0) > minSlowdown
+                            && !fabric.contains(uplink, nearest.getPair())));
+  }
+
+  private void findNearestLinks() {
+    BinaryOperator<LinkHistory> selectNearer =
+        BinaryOperator.minBy(
+            Comparator.<LinkHistory>comparingInt(link -> fabric.getLevel(link.getPair()))
+                .thenComparingDouble(link -> slowdowns.getOrDefault(link, 0.0)));
+    for (LinkHistory link : links) {
+      if (!fabric.isLocal(link.getLink()) && !link.getBest().hasFailed()) {
+        fabric
+            .listHosts(link.getPair())
+            .forEach(host -> nearestLinkOfHost.merge(host, link, selectNearer));
+      }
+    }
   }
 
   private List<LinkHistory> findContradictions(
