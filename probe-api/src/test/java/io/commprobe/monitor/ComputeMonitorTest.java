@@ -3,6 +3,7 @@ package io.commprobe.monitor;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
+import org.junit.jupiter.params.provider.CsvSource;
 import io.commprobe.monitor.MonitoredJob.Load;
 import io.commprobe.monitor.MonitoredJob.Loop;
 import io.commprobe.monitor.MonitoredJob.Outcome;
@@ -110,7 +111,23 @@ class ComputeMonitorTest {
   }
 
   @ParameterizedTest
-  @MethodSource("listSeeds")
+  @CsvSource({"3, 31, 1.46", "4, 24, 1.94", "6, 17, 1.72"})
+  void workThatMovesDuringAChangeOfPhaseIsNoFault(int size, int period, double factor) {
+    Load load = (rank, step) -> (step / period % size == rank ? factor : 1) * (step < 60 ? 1 : 1.5);
+
+    Outcome outcome =
+        new MonitoredJob(size, 1, 1).passComputeTime().run(100, Loop.AFTER_BARRIER, load).get(0);
+
+    assertThat(outcome.events()).isEmpty();
+  }
+
+  /** Adds a wave whose ranks miss many calls, and a gathering of work that is close to noise. */
+  static LongStream listSeedsOfMovingWork() {
+    return LongStream.concat(listSeeds(), LongStream.of(5, 9)).distinct();
+  }
+
+  @ParameterizedTest
+  @MethodSource("listSeedsOfMovingWork")
   void unevenWorkThatIsSteadyOrMovesIsNoFault(long seed) {
     SplittableRandom random = new SplittableRandom(seed);
     int size = random.nextInt(2, 7);

@@ -71,14 +71,7 @@ final class ComputeAnalysis {
       state.setComputeScale(state.getComputeScale() * common);
       return;
     }
-    long[] lost = new long[2];
-    for (ComputeProfile profile : profiles) {
-      MovedWork work = hasFault(profile) ? MovedWork.NONE : profile.computeLostWork(common);
-      lost[0] = Math.max(lost[0], (long) work.nanos());
-      lost[1] = Math.max(lost[1], Float.floatToIntBits((float) work.ratio()));
-    }
-    lost = reducer.max(lost);
-    MovedWork moved = new MovedWork((double) lost[0], Longs.getLowFloat(lost[1]));
+    MovedWork moved = reduceMovedWork(reducer, profiles, common);
     // If the total has not grown, a rank has taken over a little work from many others.
     updateFaults(
         reducer,
@@ -92,6 +85,17 @@ final class ComputeAnalysis {
     profiles.stream()
         .filter(profile -> profile.rank() == rank)
         .forEach(profile -> history.adapt(profile, moved, hasFault(profile)));
+  }
+
+  /** The rank that lost work may be absent or in a new phase by now, so earlier losses count. */
+  private MovedWork reduceMovedWork(Reducer reducer, List<ComputeProfile> profiles, double common) {
+    MovedWork work =
+        profiles.stream()
+            .filter(profile -> !hasFault(profile))
+            .map(profile -> profile.computeLostWork(common))
+            .reduce(history.getMovedWork(), MovedWork::max);
+    long[] maxima = reducer.max((long) work.nanos(), Float.floatToIntBits((float) work.ratio()));
+    return new MovedWork((double) maxima[0], Longs.getLowFloat(maxima[1]));
   }
 
   /** Analyzes without a call, if ranks too uneven to meet have sent recent notes of a majority. */

@@ -45,6 +45,7 @@ final class ComputeHistory {
   private double initial;
   private double smoothedError;
   private double scale = 1;
+  private MovedWork movedWork = MovedWork.NONE;
   private @Nullable ComputeProfile profile;
 
   ComputeHistory(int rank) {
@@ -79,6 +80,11 @@ final class ComputeHistory {
 
   long getBlockCount() {
     return blockCount;
+  }
+
+  /** Returns the most work that has left any rank. It decays as slowly as the baseline adapts. */
+  MovedWork getMovedWork() {
+    return movedWork;
   }
 
   /** Returns the compute times of the latest steps, each at the same index on all ranks. */
@@ -143,6 +149,7 @@ final class ComputeHistory {
         Math.min(WINDOW, blockCount - adaptedBlockCount)
             / Math.min((double) blockCount, ADAPTATION_BLOCKS);
     adaptedBlockCount = blockCount;
+    movedWork = new MovedWork((1 - weight) * moved.nanos(), (1 - weight) * moved.ratio());
     baseline = current.baseline();
     peak = hasFault ? baseline : current.peak();
     scale = current.scale();

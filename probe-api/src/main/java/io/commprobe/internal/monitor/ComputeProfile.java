@@ -49,6 +49,10 @@ record ComputeProfile(
   /** The most work that any rank has recently lost, as a time and as a ratio. */
   record MovedWork(double nanos, double ratio) {
     static final MovedWork NONE = new MovedWork(0, 0);
+
+    MovedWork max(MovedWork other) {
+      return new MovedWork(Math.max(nanos, other.nanos), Math.max(ratio, other.ratio));
+    }
   }
 
   static ComputeProfile decode(long[] values) {
@@ -128,7 +132,7 @@ record ComputeProfile(
    * @param scatter the median distance of the ranks' logarithmic ratios from {@code common}
    */
   boolean isSlow(double common, double scatter) {
-    return Math.log(getRatio() / common) > Math.max(getTolerance(), SLOW_ERRORS * scatter)
+    return Math.log(getRatio() / Math.max(1, common)) > Math.max(getTolerance(), SLOW_ERRORS * scatter)
         && isElevated(Math.min(older, newer), common)
         && getMean() - baseline > MIN_STEP_SHARE * stepNanos;
   }
