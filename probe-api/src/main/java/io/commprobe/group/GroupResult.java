@@ -58,23 +58,6 @@ public record GroupResult(
     unreachedBytes = List.copyOf(unreachedBytes);
   }
 
-  /** Returns the result of a collective that another tool has measured. */
-  public static GroupResult ofImported(
-      Collective collective,
-      TimeDefinition definition,
-      List<GroupMeasurement> measurements,
-      Conditions conditions) {
-    return new GroupResult(
-        Optional.of(collective),
-        0,
-        BufferKind.DIRECT,
-        0,
-        measurements,
-        List.of(),
-        conditions,
-        Optional.of(definition));
-  }
-
   /** Returns the result of a collective with only these measurements, as a stub. */
   public static GroupResult ofCollective(
       Collective collective, List<GroupMeasurement> measurements) {

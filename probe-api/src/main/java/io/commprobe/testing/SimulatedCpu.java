@@ -1,7 +1,6 @@
 package io.commprobe.testing;
 
 import io.commprobe.internal.util.Checks;
-import io.commprobe.internal.util.CpuWait;
 import java.util.SplittableRandom;
 
 /** The CPU of one rank: waits of a fixed duration, with exponentially distributed runs between. */
@@ -17,8 +16,8 @@ final class SimulatedCpu {
     this.random = random;
   }
 
-  CpuWait getTotalWait() {
-    return new CpuWait((long) (waitCount * settings.cpuWaitNanos), waitCount);
+  long getTotalWaitNanos() {
+    return (long) (waitCount * settings.cpuWaitNanos);
   }
 
   /**

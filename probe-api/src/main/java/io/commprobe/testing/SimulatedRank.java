@@ -5,7 +5,6 @@ import io.commprobe.group.GroupCommunicator;
 import io.commprobe.internal.transport.BatchingCommunicator;
 import io.commprobe.internal.transport.Machine;
 import io.commprobe.internal.util.Checks;
-import io.commprobe.internal.util.CpuWait;
 import io.commprobe.testing.BlockingCall.Stage;
 import io.commprobe.testing.BlockingCall.Status;
 import java.nio.ByteBuffer;
@@ -58,8 +57,8 @@ final class SimulatedRank implements BatchingCommunicator, GroupCommunicator, Ma
   }
 
   @Override
-  public CpuWait readCpuWait() {
-    return cpu.getTotalWait();
+  public long readCpuWaitNanos() {
+    return cpu.getTotalWaitNanos();
   }
 
   @Override

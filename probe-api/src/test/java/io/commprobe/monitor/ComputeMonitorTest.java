@@ -3,7 +3,6 @@ package io.commprobe.monitor;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
-import org.junit.jupiter.params.provider.CsvSource;
 import io.commprobe.monitor.MonitoredJob.Load;
 import io.commprobe.monitor.MonitoredJob.Loop;
 import io.commprobe.monitor.MonitoredJob.Outcome;
@@ -13,6 +12,7 @@ import java.util.SplittableRandom;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
 

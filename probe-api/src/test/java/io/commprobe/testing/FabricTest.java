@@ -107,7 +107,7 @@ class FabricTest {
                   SimulatedNetwork.compute(comm, Duration.ofSeconds(1));
                   assertThat((comm.nanoTime() - startNanos) / 1e9)
                       .isCloseTo(1 + comm.rank(), within(0.1));
-                  return (double) getMachine(comm).readCpuWait().nanos() / comm.nanoTime();
+                  return (double) getMachine(comm).readCpuWaitNanos() / comm.nanoTime();
                 });
     assertThat(waitShares.get(0)).isZero();
     assertThat(waitShares.get(1)).isCloseTo(0.5, within(0.03));

@@ -169,7 +169,8 @@ public final class RetestPlanner {
     if (pairsOfHost.isEmpty()) {
       for (LinkHistory history : diagnosis.observations().getHistories()) {
         RankPair known = history.getPair();
-        for (int host : fabric.isLocal(history.getLink()) ? List.<Integer>of() : fabric.listHosts(known)) {
+        for (int host :
+            fabric.isLocal(history.getLink()) ? List.<Integer>of() : fabric.listHosts(known)) {
           pairsOfHost.computeIfAbsent(host, unused -> new ArrayList<>()).add(known);
         }
       }

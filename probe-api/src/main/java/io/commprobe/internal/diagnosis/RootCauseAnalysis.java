@@ -1,6 +1,5 @@
 package io.commprobe.internal.diagnosis;
 
-import java.util.function.BinaryOperator;
 import io.commprobe.links.Finding.Scope;
 import io.commprobe.links.Link;
 import java.util.ArrayList;
@@ -13,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.PriorityQueue;
 import java.util.Set;
+import java.util.function.BinaryOperator;
 
 /**
  * Finds few components that explain the outliers of one symptom. A component's score is its

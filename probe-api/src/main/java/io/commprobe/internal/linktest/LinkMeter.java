@@ -129,9 +129,9 @@ public final class LinkMeter {
 
   private Phase measurePhase(int partner, int size, Mode traffic, SamplingLimits sampling) {
     long startNanos = self.readClock();
-    long startWaitNanos = self.machine.readCpuWait().nanos();
+    long startWaitNanos = self.machine.readCpuWaitNanos();
     Measurement result = pairs.measure(partner, size, traffic, sampling, call::checkAlive);
-    long waitNanos = self.machine.readCpuWait().nanos() - startWaitNanos;
+    long waitNanos = self.machine.readCpuWaitNanos() - startWaitNanos;
     caveats.addAll(result.caveats());
     return new Phase(result, waitNanos / Math.max(1.0, (double) (self.readClock() - startNanos)));
   }

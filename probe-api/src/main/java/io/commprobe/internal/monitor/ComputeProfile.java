@@ -132,7 +132,8 @@ record ComputeProfile(
    * @param scatter the median distance of the ranks' logarithmic ratios from {@code common}
    */
   boolean isSlow(double common, double scatter) {
-    return Math.log(getRatio() / Math.max(1, common)) > Math.max(getTolerance(), SLOW_ERRORS * scatter)
+    return Math.log(getRatio() / Math.max(1, common))
+            > Math.max(getTolerance(), SLOW_ERRORS * scatter)
         && isElevated(Math.min(older, newer), common)
         && getMean() - baseline > MIN_STEP_SHARE * stepNanos;
   }

@@ -61,7 +61,6 @@ public final class DefaultLinkMonitor implements LinkMonitor {
   private final long startNanos;
 
   private long step;
-  private long nextAttemptStep = 1;
   private long nextClockStep = 1;
   private long lastClockNanos;
   private long lastUpdateStep;
@@ -97,7 +96,7 @@ public final class DefaultLinkMonitor implements LinkMonitor {
         control.runOnWorkingTree(
             description,
             call -> new DefaultLinkMonitor(self, control, guard, pairs, call, schedule, options));
-    monitor.warmUp();
+    monitor.warmUpSteps();
     monitor.lastUpdateNanos = self.readClock();
     monitor.history.updateBlock(0, monitor.lastUpdateNanos);
     return monitor;
@@ -127,7 +126,7 @@ public final class DefaultLinkMonitor implements LinkMonitor {
     all.set(0, self.size);
     long shortestNanos = Long.MAX_VALUE;
     if (self.machine.needsWarmUp()) {
-      DryRun.run(self, call, rounds, hosts);
+      DryRun.diagnoseSlowRank(self, call, rounds, hosts);
     }
     for (int count = 0; count < TIMED_ROUNDS; count++) {
       long beginNanos = self.readClock();
@@ -153,13 +152,13 @@ public final class DefaultLinkMonitor implements LinkMonitor {
   }
 
   /** Runs the code of a step, whose first runs would overdraw a short job's budget. */
-  private void warmUp() {
-    for (step = self.machine.needsWarmUp() ? -WARM_UP_ROUNDS : -1; step < 0; step++) {
+  private void warmUpSteps() {
+    for (long attempt = self.machine.needsWarmUp() ? -WARM_UP_ROUNDS : -1; attempt < 0; attempt++) {
       readNotes();
       getSnapshot();
       self.machine.awaitIdleCompilers(WARM_UP_WAIT_NANOS / 2);
       try {
-        attemptRound(WARM_UP_WAIT_NANOS, self.readClock());
+        attemptRound(attempt, WARM_UP_WAIT_NANOS, self.readClock());
       } catch (CallFailure failure) {
         if (!failure.isLinkFailure()) {
           throw failure;
@@ -193,12 +192,12 @@ public final class DefaultLinkMonitor implements LinkMonitor {
     int period = now - lastClockNanos > LONG_STEP_NANOS ? 1 : CLOCK_PERIOD;
     lastClockNanos = now;
     history.updateBlock(step, now - spentNanos);
-    if (step == nextAttemptStep
+    if (step == limiter.getNextStep()
         || now - lastUpdateNanos > wakeUpNanos
         || liveness.isHeartbeatDue(now)) {
       runActiveStep(now);
     }
-    nextClockStep = Math.min(nextAttemptStep, step + period);
+    nextClockStep = Math.min(limiter.getNextStep(), step + period);
   }
 
   private void runActiveStep(long arrivalNanos) {
@@ -218,7 +217,7 @@ public final class DefaultLinkMonitor implements LinkMonitor {
     }
     publisher.publish(samples, events);
     synchronized (this) {
-      nextAttemptStep = limiter.scheduleNextStep(step);
+      limiter.scheduleNextStep(step);
       wakeUpNanos = limiter.getWakeUpNanos();
       lastUpdateStep = step;
       lastUpdateNanos = self.readClock();
@@ -252,7 +251,8 @@ public final class DefaultLinkMonitor implements LinkMonitor {
     long measuredRoundCount = state.getMeasuredRoundCount();
     hasRoundBegun = false;
     try {
-      isComplete = waitNanos > 0 && guard.runCall(() -> attemptRound(waitNanos, arrivalNanos));
+      isComplete =
+          waitNanos > 0 && guard.runCall(() -> attemptRound(step, waitNanos, arrivalNanos));
       if (liveness.isHeartbeatDue(self.readClock())) {
         guard.runCall(this::sendHeartbeats);
       }
@@ -288,15 +288,18 @@ public final class DefaultLinkMonitor implements LinkMonitor {
     return true;
   }
 
-  /** Returns whether all ranks took part. */
-  private boolean attemptRound(long waitNanos, long arrivalNanos) {
+  /** Returns whether all ranks took part. An attempt's number is its step, or negative before. */
+  private boolean attemptRound(long attempt, long waitNanos, long arrivalNanos) {
     Boolean isComplete =
         rendezvous.tryRun(
-            step, StepSequence.computeHash(step), waitNanos, call -> runRound(call, arrivalNanos));
+            attempt,
+            StepSequence.computeHash(attempt),
+            waitNanos,
+            call -> runRound(call, attempt, arrivalNanos));
     return isComplete != null && isComplete;
   }
 
-  private boolean runRound(CollectiveCall call, long arrivalNanos) {
+  private boolean runRound(CollectiveCall call, long attempt, long arrivalNanos) {
     call.setTimeout(2 * rounds.getTimeoutNanos());
     call.setPhase("in a round of the monitor");
     long beginNanos = self.readClock();
@@ -345,7 +348,7 @@ public final class DefaultLinkMonitor implements LinkMonitor {
     }
     if (isComplete) {
       limiter.planNextCall(
-          call, step, self.readClock() - arrivalNanos, detector.estimateRetestNanos());
+          call, attempt, self.readClock() - arrivalNanos, detector.estimateRetestNanos());
     }
     return isComplete;
   }

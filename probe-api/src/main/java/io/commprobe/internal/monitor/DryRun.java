@@ -23,7 +23,8 @@ final class DryRun {
   private DryRun() {}
 
   /** All ranks of the job call. */
-  static void run(Endpoint self, CollectiveCall call, RoundRunner rounds, HostIndex hosts) {
+  static void diagnoseSlowRank(
+      Endpoint self, CollectiveCall call, RoundRunner rounds, HostIndex hosts) {
     BitSet all = new BitSet();
     all.set(0, self.size);
     SharedState state = new SharedState(hosts);

@@ -107,8 +107,10 @@ final class FaultDetector implements Retester.Network {
   long retestOutliers() {
     state.outliers.removeIf(state.faults::isCovered);
     long neededNanos = estimateRetestNanos();
-    if (neededNanos == 0 || neededNanos > budgetNanos) {
-      return neededNanos == 0 ? budgetNanos - usedNanos : 0;
+    if (neededNanos == 0) {
+      return budgetNanos - usedNanos;
+    } else if (neededNanos > budgetNanos) {
+      return 0; // rounds would spend the time that is being saved for the retests
     }
     List<Sample> outliers = List.copyOf(state.outliers);
     sampler.warmUp();

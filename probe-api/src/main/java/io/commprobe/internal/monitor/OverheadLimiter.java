@@ -106,12 +106,15 @@ final class OverheadLimiter {
     creditNanos = 0;
   }
 
-  /** Returns the next step at which to try, unless {@link #getWakeUpNanos} comes first. */
-  long scheduleNextStep(long step) {
+  void scheduleNextStep(long step) {
     nextStep =
         plan.isValid()
             ? plan.findNextStep(step, applicationNanos)
             : StepSequence.findNext(step, findLevel(getShortWaitNanos()));
+  }
+
+  /** Returns the next step at which to try, unless {@link #getWakeUpNanos} comes first. */
+  long getNextStep() {
     return nextStep;
   }
 

@@ -102,11 +102,6 @@ public final class CollectiveCall implements Reducer {
     return result;
   }
 
-  /** Returns whether this rank is the root of the call's tree. */
-  public boolean isRoot() {
-    return parent == null;
-  }
-
   /** Sets the phase that error messages name, such as "in round 3 of the link test". */
   public void setPhase(String value) {
     phase = value;

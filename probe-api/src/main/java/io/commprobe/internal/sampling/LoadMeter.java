@@ -165,7 +165,7 @@ public final class LoadMeter {
     long overheadNanos = Long.MAX_VALUE;
     long start = self.readClock();
     for (int index = 0, fullCount = 0; ; index++) {
-      LoadTrial trial = LoadTrial.run(self, call, stream, role, groupCount, start);
+      LoadTrial trial = LoadTrial.runStreams(self, call, stream, role, groupCount, start);
       overheadNanos = Math.min(overheadNanos, trial.overheadNanos());
       long preferredNanos = Math.max(trial.preferredNanos(), OVERHEAD_RATIO * overheadNanos);
       long minNanos = computeMinNanos(trial, messageBytes, overheadNanos);

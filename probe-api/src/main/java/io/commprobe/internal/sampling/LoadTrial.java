@@ -29,7 +29,7 @@ record LoadTrial(
     long ownNanos) {
 
   /** Runs a trial of a measurement that began at {@code originNanos}. All ranks call. */
-  static LoadTrial run(
+  static LoadTrial runStreams(
       Endpoint self,
       CollectiveCall call,
       Optional<PairStream> stream,

@@ -1,6 +1,5 @@
 package io.commprobe.internal.transport;
 
-import io.commprobe.internal.util.CpuWait;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -8,9 +7,9 @@ import org.jspecify.annotations.Nullable;
  * an ideal machine, on which code takes no time, as under a mock's scripted clock.
  */
 public interface Machine {
-  /** Returns how long and how often the calling thread has waited for a CPU. */
-  default CpuWait readCpuWait() {
-    return CpuWait.NONE;
+  /** Returns how long the calling thread has waited for a CPU. */
+  default long readCpuWaitNanos() {
+    return 0;
   }
 
   /** Returns a number for the calling thread's physical core, unique across hosts, or 0. */

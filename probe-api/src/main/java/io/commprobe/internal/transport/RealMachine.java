@@ -2,7 +2,6 @@ package io.commprobe.internal.transport;
 
 import io.commprobe.internal.util.AvailableMemory;
 import io.commprobe.internal.util.CpuQuota;
-import io.commprobe.internal.util.CpuWait;
 import io.commprobe.internal.util.JvmStatus;
 import io.commprobe.internal.util.ProcFs;
 import org.jspecify.annotations.Nullable;
@@ -10,8 +9,8 @@ import org.jspecify.annotations.Nullable;
 /** The machine that this JVM runs on. */
 final class RealMachine implements Machine {
   @Override
-  public CpuWait readCpuWait() {
-    return CpuWait.read();
+  public long readCpuWaitNanos() {
+    return ProcFs.readCpuWaitNanos();
   }
 
   @Override

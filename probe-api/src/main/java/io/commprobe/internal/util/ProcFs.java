@@ -24,6 +24,12 @@ public final class ProcFs {
     static final Map<Integer, Integer> CORE_OF_CPU = new ConcurrentHashMap<>();
   }
 
+  /** Returns how long this thread has been runnable without a CPU, or 0 if that is not counted. */
+  public static long readCpuWaitNanos() {
+    String[] fields = readFile("/proc/thread-self/schedstat").trim().split(" ", -1);
+    return fields.length > 2 ? Long.parseLong(fields[1]) : 0;
+  }
+
   /**
    * Returns a number for the physical core that this thread is on, unique across hosts, or 0.
    * Sibling hardware threads have the same number.

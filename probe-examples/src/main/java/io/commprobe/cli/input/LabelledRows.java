@@ -12,9 +12,12 @@ final class LabelledRows {
       Pattern.compile(
           "(\\p{L}[^:=,;|\\t]{0,40}+)[:=]\\s*+(\\d[\\d.]*+(?:[eE][+-]?\\d++)?)(?=[,;|\\s]|$)");
 
+  /** Each line becomes this many: a header or an empty line, and then its values or its text. */
+  static final int ENTRIES_PER_LINE = 2;
+
   private LabelledRows() {}
 
-  /** Returns the lines with a header in place of the labels. Each header adds a line. */
+  /** Returns the lines with a header in place of the labels. */
   static List<String> rewriteLines(List<String> lines) {
     List<String> table = new ArrayList<>();
     String header = "";
@@ -22,10 +25,8 @@ final class LabelledRows {
       List<MatchResult> cells = CELL.matcher(line.replace('"', ' ')).results().toList();
       String labels = joinGroup(cells, 1);
       boolean isRow = cells.size() > 1 && Header.isCandidate(labels);
-      if (isRow && !labels.equals(header)) {
-        header = labels;
-        table.add(header);
-      }
+      table.add(isRow && !labels.equals(header) ? labels : "");
+      header = isRow ? labels : header;
       table.add(isRow ? joinGroup(cells, 2) : line);
     }
     return table;

@@ -25,6 +25,7 @@ final class TableReader {
       Pattern.compile("(EuroBen s|S)weep of \\d+ sizes?( between .*)?");
 
   private final List<String> lines;
+  private final int entriesPerLine;
   private final List<Table> tables = new ArrayList<>();
   private final List<Line> captions = new ArrayList<>();
   private final Set<String> currentSizes = new HashSet<>();
@@ -40,8 +41,9 @@ final class TableReader {
   private int rowCount;
   private int textLineCount;
 
-  private TableReader(List<String> lines, LinePrefix prefix) {
+  private TableReader(List<String> lines, int entriesPerLine, LinePrefix prefix) {
     this.lines = lines;
+    this.entriesPerLine = entriesPerLine;
     this.prefix = prefix;
   }
 
@@ -51,17 +53,19 @@ final class TableReader {
         text.lines()
             .map(line -> line.length() > MAX_LINE_LENGTH ? "" : Line.normalize(line))
             .toList();
-    TableReader reader = new TableReader(lines, LinePrefix.NONE);
+    TableReader reader = new TableReader(lines, 1, LinePrefix.NONE);
     List<Table> tables = reader.findTables();
     if (tables.isEmpty()) {
-      tables = new TableReader(LabelledRows.rewriteLines(lines), LinePrefix.NONE).findTables();
+      List<String> rewritten = LabelledRows.rewriteLines(lines);
+      tables =
+          new TableReader(rewritten, LabelledRows.ENTRIES_PER_LINE, LinePrefix.NONE).findTables();
     }
     if (tables.isEmpty()) {
       tables =
           lines.stream()
               .flatMap(line -> LinePrefix.findBeforeNumbers(line).stream())
               .findFirst()
-              .map(prefix -> new TableReader(lines, prefix).findTables())
+              .map(prefix -> new TableReader(lines, 1, prefix).findTables())
               .filter(found -> found.stream().anyMatch(table -> table.rows().size() > 2))
               .orElse(List.of());
     }
@@ -100,7 +104,7 @@ final class TableReader {
     if (text.isBlank()) {
       return;
     }
-    Line line = Line.of(index + 1, text);
+    Line line = createLine(index, text);
     if (OWN_REPORT.matcher(text).matches()) {
       throw line.createError("a text report is not read back; save the sweep as JSON or CSV");
     }
@@ -131,6 +135,10 @@ final class TableReader {
     }
   }
 
+  private Line createLine(int index, String text) {
+    return Line.of(index / entriesPerLine + 1, text);
+  }
+
   /** Returns whether the line at {@code index} is a header, and if so adopts it and its prefix. */
   private boolean acceptHeader(int index) {
     String text = lines.get(index);
@@ -146,7 +154,7 @@ final class TableReader {
       Optional<LinePrefix> candidate = LinePrefix.findShared(text, lines.get(next));
       if (candidate.isPresent()) {
         shared = candidate.get();
-        firstRow = Optional.of(Line.of(next + 1, shared.removeFrom(lines.get(next))));
+        firstRow = Optional.of(createLine(next, shared.removeFrom(lines.get(next))));
       }
     }
     String unprefixed = shared.removeFrom(text);
@@ -156,9 +164,9 @@ final class TableReader {
     Optional<Header> parsed =
         barrier
             ? parseHeader(
-                Line.of(index + 1, "bytes  " + unprefixed.replace('#', ' ')),
+                createLine(index, "bytes  " + unprefixed.replace('#', ' ')),
                 firstRow.map(TableReader::addSizeCell))
-            : parseHeader(Line.of(index + 1, unprefixed), firstRow);
+            : parseHeader(createLine(index, unprefixed), firstRow);
     if (parsed.isEmpty()) {
       return false;
     }

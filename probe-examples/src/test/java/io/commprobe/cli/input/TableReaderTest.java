@@ -109,6 +109,8 @@ class TableReaderTest {
         .extracting(Measurement::oneWayMicros)
         .containsExactly(0.25, 0.5);
     assertThatThrownBy(() -> read("MPI_Bcast\n" + rows)).hasMessageContaining("a collective");
+    assertThatThrownBy(() -> read(rows + "Transfer size (B): 32, Transfer Time (s): 0\n"))
+        .hasMessageContaining("line 3 (");
   }
 
   @Test
