@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Predicate;
+import java.util.function.ToDoubleFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -25,7 +26,7 @@ public final class RetestPlanner {
    */
   public record Retest(RankPair pair, boolean essential) {}
 
-  /** One of this many is contended, even if the others belong to a fault. */
+  /** The least, the median and the most slow link. One is contended even beside a fault. */
   private static final int SCATTER_CONTROL_COUNT = 3;
 
   private final Diagnosis diagnosis;
@@ -104,16 +105,28 @@ public final class RetestPlanner {
           || (drifted && control.getRetests().size() < PeerReferences.DRIFT_RETESTS)) {
         add(control.getPair(), true);
       }
-      // The slowest ones show whether a wide scatter is only contention.
-      double slowMicros =
-          PeerModel.SAME_DESIGN_RATIO * links.get(0).getLink().worseTransferMicros();
       if (links.stream().noneMatch(LinkHistory::wasContended)) {
-        links.stream()
-            .skip(Math.max(0, links.size() - SCATTER_CONTROL_COUNT))
-            .filter(link -> !link.isRetested() && link.getLink().worseTransferMicros() > slowMicros)
-            .forEach(link -> add(link.getPair(), true));
+        addScatterControls(links);
       }
     }
+  }
+
+  /** Adds links from the whole range of the slower ones, to show whether that is contention. */
+  private void addScatterControls(List<LinkHistory> ascending) {
+    double slowMicros =
+        PeerModel.SAME_DESIGN_RATIO * ascending.get(0).getLink().worseTransferMicros();
+    // A retest does not change a link's first time, so later plans select the same links.
+    ToDoubleFunction<LinkHistory> firstMicros =
+        link -> link.getFirst().link().worseTransferMicros();
+    List<LinkHistory> slow =
+        ascending.stream()
+            .filter(link -> firstMicros.applyAsDouble(link) > slowMicros)
+            .sorted(Comparator.comparingDouble(firstMicros))
+            .toList();
+    IntStream.range(0, slow.isEmpty() ? 0 : SCATTER_CONTROL_COUNT)
+        .mapToObj(index -> slow.get(index * (slow.size() - 1) / (SCATTER_CONTROL_COUNT - 1)))
+        .filter(link -> !link.isRetested())
+        .forEach(link -> add(link.getPair(), true));
   }
 
   /** Adds the link that has the least in common with those of the cause that were retested. */
