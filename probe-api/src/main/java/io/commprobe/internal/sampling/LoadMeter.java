@@ -169,7 +169,9 @@ public final class LoadMeter {
       overheadNanos = Math.min(overheadNanos, trial.overheadNanos());
       long preferredNanos = Math.max(trial.preferredNanos(), OVERHEAD_RATIO * overheadNanos);
       long minNanos = computeMinNanos(trial, messageBytes, overheadNanos);
-      long trialNanos = Math.max(minNanos, Math.min(maxNanos, preferredNanos));
+      long trialNanos =
+          Math.max(
+              Math.max(minNanos, getSpanNanos(messageBytes)), Math.min(maxNanos, preferredNanos));
       // The first trial opens connections. In a full one, no stream ends in half of the time.
       boolean full =
           index > 0
@@ -204,10 +206,15 @@ public final class LoadMeter {
             (1e9
                 * Math.min(MIN_GROUP_BYTES, PairStream.MIN_MESSAGE_COUNT * messageBytes)
                 / slowest);
+    return Math.min(2 * MAX_TRIAL_NANOS, Math.max(volumeNanos, MIN_OVERHEAD_RATIO * overheadNanos));
+  }
+
+  /**
+   * Returns the least planned duration. It only averages noise, so a shorter trial is valid too.
+   */
+  private long getSpanNanos(int messageBytes) {
     // Thousands of small messages take far less time, and in a simulation they are costly.
     long smallNanos = self.machine.needsWarmUp() ? MIN_TRIAL_NANOS / 2 : 0;
-    long spanNanos = messageBytes > PairStream.MAX_SMALL_BYTES ? MIN_TRIAL_NANOS : smallNanos;
-    long nanos = Math.max(volumeNanos, MIN_OVERHEAD_RATIO * overheadNanos);
-    return Math.min(2 * MAX_TRIAL_NANOS, Math.max(nanos, spanNanos));
+    return messageBytes > PairStream.MAX_SMALL_BYTES ? MIN_TRIAL_NANOS : smallNanos;
   }
 }
