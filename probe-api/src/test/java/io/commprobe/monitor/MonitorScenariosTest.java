@@ -9,6 +9,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -125,8 +126,13 @@ class MonitorScenariosTest {
             "DEGRADED HOST [node2]");
   }
 
+  /** Adds a job in which the dead host hears from some peers before others when it recovers. */
+  static LongStream listSeedsOfDeadHosts() {
+    return LongStream.concat(listSeeds(), LongStream.of(13)).distinct();
+  }
+
   @ParameterizedTest
-  @MethodSource("listSeeds")
+  @MethodSource("listSeedsOfDeadHosts")
   void aDeadHostIsNamedAndRecovers(long seed) {
     MonitoredJob job = createJob(seed, 3);
     int host = seed % 3 == 0 ? 0 : random.nextInt(hostCount);
@@ -136,6 +142,16 @@ class MonitorScenariosTest {
       assertThat(outcome.describeEvents())
           .containsExactly("DEGRADED HOST [node" + host + "]", "RECOVERED HOST [node" + host + "]");
       assertThat(outcome.events().get(0).seconds()).isLessThan(320);
+    }
+  }
+
+  @Test
+  void aHostThatSendsButReceivesNothingIsNamedByAllRanks() {
+    stepSeconds = 7;
+    MonitoredJob job = new MonitoredJob(5, 2, 1).dropMessages((from, to) -> to == 0, 20, FOREVER);
+
+    for (Outcome outcome : runWithinBudget(job, 320, true, (rank, step) -> stepSeconds)) {
+      assertOneEvent(outcome, "DEGRADED HOST [node0]", 20, 300);
     }
   }
 
@@ -184,7 +200,9 @@ class MonitorScenariosTest {
     Load load = (rank, step) -> stepSeconds * (step % 2 == rank % 2 ? 1.5 : 0.5);
 
     for (Outcome outcome : runWithinBudget(job, 100 * stepSeconds, false, load)) {
-      assertOneEvent(outcome, "DEGRADED HOST [node1]", 29 * stepSeconds, 70 * stepSeconds);
+      assertOneEvent(outcome, "DEGRADED HOST [node1]", 29 * stepSeconds, 30 * stepSeconds);
+      assertThat(outcome.snapshot().coverage().sinceLastRound().toMillis() / 1e3)
+          .isLessThan(30 * Math.max(1, stepSeconds));
     }
   }
 

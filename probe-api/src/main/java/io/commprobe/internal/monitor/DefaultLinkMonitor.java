@@ -154,7 +154,6 @@ public final class DefaultLinkMonitor implements LinkMonitor {
   /** Runs the code of a step, whose first runs would overdraw a short job's budget. */
   private void warmUpSteps() {
     for (long attempt = self.machine.needsWarmUp() ? -WARM_UP_ROUNDS : -1; attempt < 0; attempt++) {
-      readNotes();
       getSnapshot();
       self.machine.awaitIdleCompilers(WARM_UP_WAIT_NANOS / 2);
       try {
@@ -294,7 +293,10 @@ public final class DefaultLinkMonitor implements LinkMonitor {
         rendezvous.tryRun(
             attempt,
             StepSequence.computeHash(attempt),
-            waitNanos,
+            () -> {
+              readNotes();
+              return limiter.addLead(waitNanos);
+            },
             call -> runRound(call, attempt, arrivalNanos));
     return isComplete != null && isComplete;
   }

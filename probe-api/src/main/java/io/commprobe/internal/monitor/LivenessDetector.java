@@ -89,6 +89,8 @@ final class LivenessDetector {
         hosts.countHosts() == 1 || hosts.countHosts() == self.size ? Scope.LINK : Scope.HOST_PAIR;
     return peers.stream()
         .filter(peer -> !state.faults.isCovered(self.rank, peer, true))
+        // When a host's adapter recovers, its peers answer one after another.
+        .filter(peer -> !localFaults.isCovered(self.rank, peer, true))
         .map(peer -> Fault.ofFailure(scope, cause, self.rank, peer, hosts))
         .toList();
   }

@@ -142,10 +142,15 @@ final class OverheadLimiter {
         && Math.min(creditNanos, (double) getRemainingNanos()) < nominalNanos + roundNanos) {
       return 0;
     }
-    double waitNanos = limitWait(nominalNanos + Math.max(0, maxDelayNanos - delayNanos));
-    leadNanos = waitNanos - nominalNanos;
     reservedNanos = nominalNanos + roundNanos;
-    return (long) waitNanos;
+    return (long) nominalNanos;
+  }
+
+  /** Returns a wait plus this rank's lead. Delays that are a step old would keep it too short. */
+  long addLead(long waitNanos) {
+    leadNanos =
+        limitWait((double) (waitNanos + Math.max(0, maxDelayNanos - delayNanos))) - waitNanos;
+    return waitNanos + (long) leadNanos;
   }
 
   private boolean allowsLongAttempt(long step) {
@@ -229,7 +234,8 @@ final class OverheadLimiter {
     }
     plan = new AttemptPlan(step, applicationNanos, (double) reducer.max((long) nanos)[0]);
     ranksMissing = false;
-    delayNanos = Math.max(delayNanos, maxDelayNanos);
+    // The ranks leave together, so their delays must be equal once this step has been charged.
+    delayNanos = Math.max(delayNanos, maxDelayNanos - spentNanos);
     reservedNanos = 0;
     leadNanos = 0;
   }

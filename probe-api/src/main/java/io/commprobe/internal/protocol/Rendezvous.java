@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.function.LongSupplier;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -103,16 +104,17 @@ public final class Rendezvous {
    *
    * @param attempt a number that is higher than in this rank's earlier calls, and may be negative
    * @param variantSeed selects the tree variant; not negative, and the same on all ranks
-   * @param waitNanos the wait for late ranks; this rank may wait up to 2.5 times as long
+   * @param waitNanos gives the wait for late ranks, once the notes that have arrived can be listed;
+   *     this rank may wait up to 2.5 times as long
    */
   public <T> @Nullable T tryRun(
-      long attempt, long variantSeed, long waitNanos, Function<CollectiveCall, T> body) {
+      long attempt, long variantSeed, LongSupplier waitNanos, Function<CollectiveCall, T> body) {
     self.checkInterrupt();
     readArrivedFrames(attempt);
     List<Tree> variants = control.getTreeVariants();
     Tree tree = variants.get((int) (variantSeed % variants.size()));
     List<Integer> readyChildren = new ArrayList<>();
-    boolean started = awaitStart(tree, waitNanos, readyChildren);
+    boolean started = awaitStart(tree, waitNanos.getAsLong(), readyChildren);
     List<ControlConnection> children = new ArrayList<>();
     for (int peer : tree.neighbours) {
       if (started && readyChildren.contains(peer)) {
@@ -184,8 +186,11 @@ public final class Rendezvous {
         && now - neighbour.lastSendNanos < (now - neighbour.lastReceiveNanos) / BACKOFF_DIVISOR) {
       return;
     }
-    int received =
-        neighbour.unansweredCount < MAX_UNANSWERED_FRAMES ? RECEIVED_INTACT : RECEIVED_NOTHING;
+    // Where attempts are rare, the heartbeats show a silence sooner than the count of all frames.
+    boolean isSilent =
+        neighbour.unansweredCount >= MAX_UNANSWERED_FRAMES
+            || neighbour.unansweredHeartbeatCount >= UNRESPONSIVE_FRAME_COUNT;
+    int received = isSilent ? RECEIVED_NOTHING : RECEIVED_INTACT;
     int number = neighbour.lastFrameCorrupted ? RECEIVED_CORRUPTED : received;
     byte[] payload =
         switch (type) {
